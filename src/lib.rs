@@ -1,0 +1,6 @@
+//! dstlua
+
+mod dialect;
+mod stdlib;
+
+pub use dialect::Dialect;
