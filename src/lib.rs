@@ -1,6 +1,7 @@
 //! dstlua
 
 mod dialect;
+mod number;
 mod stdlib;
 
 pub use dialect::Dialect;
