@@ -1,1 +1,4 @@
 //! The standard library.
+
+mod format;
+mod pattern;
