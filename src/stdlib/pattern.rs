@@ -149,6 +149,8 @@ enum Retry {
     Shorter { least: usize },
     /// `-`: take one more byte.
     Longer(Single),
+    /// `.-`: take all up to the next byte at which the rest of the pattern can start.
+    Until(Single),
 }
 
 type Choices = SmallVec<[Choice; 8]>;
@@ -208,7 +210,7 @@ impl<'a> Matcher<'a> {
     /// The first match at or after `start`. There is none when `start` is past the subject's end.
     pub fn find(&mut self, mut start: usize, budget: &mut i64) -> Result<Option<Range<usize>>, PatternError> {
         spend(budget, std::mem::take(&mut self.steps_owed) + STEPS_PER_ITEM);
-        let first = if self.anchored { Single::Any } else { self.first_byte(budget) };
+        let first = if self.anchored { Single::Any } else { self.first_byte(0, budget) };
         let mut choices = Choices::new();
         let mut found = None;
         while let Some(rest) = self.subject.get(start..) {
@@ -240,14 +242,14 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// What every match must start with, as far as that can be told without passing over a fault.
+    /// What a match of the pattern from `from` starts with, as far as that can be told without passing over a fault.
     #[inline]
-    fn first_byte(&mut self, budget: &mut i64) -> Single {
-        let mut at = 0;
-        while at < MAX_CAPTURES && self.pattern.get(at) == Some(&b'(') {
+    fn first_byte(&mut self, from: usize, budget: &mut i64) -> Single {
+        let mut at = from;
+        while at - from < MAX_CAPTURES && self.pattern.get(at) == Some(&b'(') {
             at += if self.pattern.get(at + 1) == Some(&b')') { 2 } else { 1 };
         }
-        spend(budget, at);
+        spend(budget, at - from);
         match self.pattern[at..] {
             [b'%', b'b', open, _, ..] => Single::Byte(open),
             [] | [b'$'] | [b'(' | b')', ..] | [b'%', b'b' | b'f' | b'0'..=b'9', ..] => Single::Any,
@@ -299,7 +301,7 @@ impl<'a> Matcher<'a> {
                 }
                 _ => self.repetition(position, at, choices, budget)?,
             };
-            match advanced.or_else(|| self.backtrack(choices)) {
+            match advanced.or_else(|| self.backtrack(choices, budget)) {
                 Some(places) => (position, at) = places,
                 None => return Ok(None),
             }
@@ -323,6 +325,11 @@ impl<'a> Matcher<'a> {
         }
         let (length, retry) = match suffix {
             Some(b'?') => (1, Retry::Without),
+            Some(b'-') if matches!(single, Single::Any) => {
+                // A faulty `)` is met on the first try, before anything is skipped.
+                let rest = next + usize::from(self.pattern.get(next) == Some(&b')'));
+                (0, Retry::Until(self.first_byte(rest, budget)))
+            }
             Some(b'-') => (0, Retry::Longer(single)),
             Some(b'*' | b'+') => {
                 let least = position + usize::from(suffix == Some(b'+'));
@@ -336,7 +343,7 @@ impl<'a> Matcher<'a> {
 
     /// Changes the latest repetition that still can change, and gives the places after it.
     #[inline(always)]
-    fn backtrack(&mut self, choices: &mut Choices) -> Option<(usize, usize)> {
+    fn backtrack(&mut self, choices: &mut Choices, budget: &mut i64) -> Option<(usize, usize)> {
         loop {
             let choice = choices.last_mut()?;
             self.marks = choice.marks;
@@ -345,6 +352,9 @@ impl<'a> Matcher<'a> {
                 Retry::Shorter { least } if choice.position > *least => choice.position -= 1,
                 Retry::Longer(single) if single.accepts(self.subject.get(choice.position)) => {
                     choice.position += 1
+                }
+                Retry::Until(first) if choice.position < self.subject.len() => {
+                    choice.position += 1 + first.gap_length(&self.subject[choice.position + 1..], budget);
                 }
                 _ => {
                     choices.pop();
