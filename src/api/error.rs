@@ -1,0 +1,222 @@
+//! The one error type of the public API.
+
+use crate::{
+    Limits,
+    bytecode::{LoadError, short_name},
+    syntax::SyntaxError,
+    vm::{Fault, Value, Vm},
+};
+use serde::{Serialize, ser::SerializeStruct};
+use std::{fmt, io, ops::Range};
+
+/// A script's message is cut to this length, so that it cannot flood a log.
+const MAX_MESSAGE: usize = 4096;
+
+/// A result with dstlua's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What kind of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The source is not Lua.
+    Syntax,
+    /// The script failed while running.
+    Runtime,
+    /// One of the [`Limits`] was reached.
+    Limit,
+    /// The bytecode is damaged, or from another program or a newer release.
+    Bytecode,
+    /// A file could not be read or written.
+    Io,
+}
+
+/// Why an operation failed, and where. It displays as PUC Lua's message would: `file:line: message`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    file: Option<String>,
+    line: Option<u32>,
+    column: Option<u32>,
+    range: Option<Range<usize>>,
+}
+
+impl Error {
+    /// An error with no place in a source.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            kind,
+            message: message.into(),
+            file: None,
+            line: None,
+            column: None,
+            range: None,
+        }))
+    }
+
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The message, without the file and line. It may hold a script's own text, control characters too.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The name of the chunk that `line` is in.
+    pub fn file(&self) -> Option<&str> {
+        self.0.file.as_deref()
+    }
+
+    /// The line at fault, counted from 1.
+    pub fn line(&self) -> Option<u32> {
+        self.0.line
+    }
+
+    /// For a syntax error, the character of the line, counted from 1.
+    pub fn column(&self) -> Option<u32> {
+        self.0.column
+    }
+
+    /// For a syntax error, the bytes of the source at fault.
+    pub fn range(&self) -> Option<Range<usize>> {
+        self.0.range.clone()
+    }
+
+    pub(crate) fn with_hint(mut self, hint: impl fmt::Display) -> Self {
+        self.0.message = format!("{}; {hint}", self.0.message);
+        self
+    }
+
+    pub(crate) fn syntax(error: SyntaxError, chunk_name: &[u8]) -> Self {
+        let SyntaxError { message, line, column, range } = error;
+        let (file, line, column, range) =
+            (Some(display_name(chunk_name)), Some(line), Some(column), Some(range));
+        Self(Box::new(Details { kind: ErrorKind::Syntax, message, file, line, column, range }))
+    }
+
+    pub(crate) fn source_limit(limits: &Limits) -> Self {
+        Self::new(
+            ErrorKind::Limit,
+            format!("the input is larger than the limit of {} (--max-source)", Size(limits.source)),
+        )
+    }
+
+    /// The error for a fault that is not a Lua error.
+    pub(crate) fn limit(fault: Fault, limits: &Limits) -> Self {
+        let message = match fault {
+            Fault::Steps => {
+                format!("the script took more than the limit of {} steps (--max-steps)", limits.steps)
+            }
+            Fault::Memory => format!(
+                "the script needs more memory than the limit of {} (--max-memory)",
+                Size(limits.memory)
+            ),
+            Fault::Output => {
+                format!("the output is larger than the limit of {} (--max-output)", Size(limits.output))
+            }
+            Fault::Depth => "the result nests deeper than the limit of 200 tables".into(),
+            Fault::SystemMemory => return Self::new(ErrorKind::Runtime, "not enough memory"),
+            Fault::Error | Fault::Exit => return Self::new(ErrorKind::Runtime, "the script was stopped"),
+        };
+        Self::new(ErrorKind::Limit, message)
+    }
+
+    /// The error for a fault whose frames are still on the stack. It runs no Lua code.
+    pub(crate) fn from_fault(vm: &mut Vm, fault: Fault) -> Self {
+        let (mut error, raised) = match vm.catch(fault) {
+            Ok(value) => (Self::new(ErrorKind::Runtime, describe(vm, value)), true),
+            Err(fault) => (Self::limit(fault, &vm.limits), false),
+        };
+        let thread = vm.running_thread();
+        let mut activations = (0..vm.depth(thread)).filter_map(|level| vm.activation(thread, level));
+        if let Some((closure, line)) = activations.find_map(|it| Some((it.function.as_closure()?, it.line))) {
+            (error.0.file, error.0.line) = (Some(display_name(&closure.chunk().name)), line);
+        }
+        if raised {
+            error.take_position_from_message();
+        }
+        error
+    }
+
+    /// A message that starts with `file:line:` knows its place better than the stack does.
+    fn take_position_from_message(&mut self) {
+        let details = &mut *self.0;
+        let own = details
+            .file
+            .as_ref()
+            .and_then(|file| Some((&file[..], details.message.strip_prefix(file)?.strip_prefix(':')?)));
+        let Some((file, rest)) = own.or_else(|| details.message.split_once(':')) else { return };
+        let Some((line, message)) = rest.split_once(": ") else { return };
+        if let (line @ Some(_), _) | (line, "?") = (line.parse().ok(), line) {
+            (details.file, details.line, details.message) = (Some(file.into()), line, message.into());
+        }
+    }
+}
+
+fn display_name(chunk_name: &[u8]) -> String {
+    String::from_utf8_lossy(&short_name(chunk_name)).into()
+}
+
+fn describe(vm: &mut Vm, value: Value) -> String {
+    match vm.coerce_to_string(value).ok().flatten().map(|text| text.bytes()) {
+        Some(text) if text.len() > MAX_MESSAGE => {
+            format!("{}...", String::from_utf8_lossy(&text[..MAX_MESSAGE]))
+        }
+        Some(text) => String::from_utf8_lossy(text).into(),
+        None => format!("(error object is a {} value)", value.type_name()),
+    }
+}
+
+/// A number of bytes, in the unit that people would use.
+struct Size(usize);
+
+impl fmt::Display for Size {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            bytes @ 1.. if bytes % (1 << 20) == 0 => write!(out, "{} MiB", bytes >> 20),
+            bytes => write!(out, "{bytes} bytes"),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let (Some(file), Some(line)) = (self.file(), self.line()) {
+            write!(out, "{file}:{line}: ")?;
+        }
+        out.write_str(self.message())
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// As in a row of `dstlua scan`: `kind`, `message`, `line` and `column`.
+impl Serialize for Error {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Error", 4)?;
+        fields.serialize_field("kind", &self.kind())?;
+        fields.serialize_field("message", self.message())?;
+        fields.serialize_field("line", &self.line())?;
+        fields.serialize_field("column", &self.column())?;
+        fields.end()
+    }
+}
+
+impl From<LoadError> for Error {
+    fn from(error: LoadError) -> Self {
+        Self::new(ErrorKind::Bytecode, error.to_string())
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::new(ErrorKind::Io, error.to_string())
+    }
+}

@@ -1,0 +1,17 @@
+//! Compiled code: the instruction set, its file format and its verifier. `spec/bytecode.md` is the
+//! normative description. This module knows neither syntax nor values.
+
+mod arithmetic;
+mod chunk;
+mod extract;
+mod file;
+mod listing;
+mod naming;
+mod opcode;
+mod verify;
+
+pub use arithmetic::{Arithmetic, floor};
+pub use chunk::*;
+pub use file::{LoadError, MAGIC};
+pub use naming::{Origin, Variable};
+pub use opcode::{Instruction, Opcode, Operand};

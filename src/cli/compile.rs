@@ -1,0 +1,52 @@
+use crate::{
+    arguments::{Input, LimitFlags},
+    report::{self, Outcome},
+};
+use dstlua::game::{self, Options};
+use std::path::{Path, PathBuf};
+
+/// Compile to bytecode, which `run` and `exec` load without parsing
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  dstlua compile mods/workshop-378160973 -o mod.luac
+  dstlua run mod.luac --locale zh --folder-name workshop-378160973
+  dstlua compile -l script.lua")]
+pub struct Compile {
+    #[command(flatten)]
+    input: Input,
+
+    /// Where to write the bytecode, or - for standard output
+    #[arg(short, long, value_name = "OUT", required_unless_present = "list")]
+    output: Option<PathBuf>,
+
+    /// Leave out line numbers and the names of variables
+    #[arg(short, long)]
+    strip: bool,
+
+    /// Print a listing of the instructions
+    #[arg(short, long)]
+    list: bool,
+
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+impl Compile {
+    pub fn execute(self) -> Outcome {
+        let options =
+            Options { profile: self.input.profile, limits: self.limits.get(), ..Options::default() };
+        let script = self.input.read(&options.limits)?;
+        let chunk = game::compile(&script.bytes, &script.options(&options, None));
+        let chunk = chunk.map_err(|error| report::error(&error, &script.path, script.source()))?;
+        match self.output {
+            Some(path) if path == Path::new("-") => report::result(&chunk.to_bytecode(self.strip))?,
+            Some(path) => {
+                let written = std::fs::write(&path, chunk.to_bytecode(self.strip));
+                written.map_err(|error| report::error(&error.into(), &path, None))?;
+            }
+            None => {}
+        }
+        if self.list { report::result(chunk.to_string().as_bytes()) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,40 @@
+//! The `dstlua` command. Each subcommand has a file of arguments and printing; the logic is in the library.
+
+mod arguments;
+mod compile;
+mod completions;
+mod report;
+mod run;
+mod scan;
+
+use clap::Parser;
+use std::process::ExitCode;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Reads and edits the Lua files of Don't Starve Together exactly as the game does, safely
+#[derive(Parser)]
+#[command(
+    name = "dstlua",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Exit status: 0 done, 1 the input is at fault, 2 usage or file error, 3 a limit was reached."
+)]
+enum Command {
+    Run(run::Run),
+    Compile(compile::Compile),
+    Scan(scan::Scan),
+    Completions(completions::Completions),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Run(command) => command.execute(),
+        Command::Compile(command) => command.execute(),
+        Command::Scan(command) => command.execute(),
+        Command::Completions(command) => command.execute(),
+    };
+    outcome.map_or_else(|failure| failure.status, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,103 @@
+//! The chunk's constants, each stored once, in order of first use.
+
+use super::Compiler;
+use crate::{
+    bytecode::{Chunk, Constant, Span},
+    syntax::{self, Token},
+};
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use std::hash::{BuildHasher, Hasher};
+
+pub(super) struct Constants {
+    list: Vec<Constant>,
+    strings: Vec<u8>,
+    /// Each constant's index, with its hash.
+    known: HashTable<(u32, u32)>,
+    hasher: RandomState,
+    /// Where a literal's escapes are worked out.
+    scratch: Vec<u8>,
+}
+
+/// The table takes its bucket from the low bits of a hash and a tag from the high ones.
+#[inline(always)]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl Constants {
+    pub fn new(source_length: usize) -> Self {
+        let expected = (source_length / 32).min(1 << 14);
+        let mut list = Vec::with_capacity(expected + Constant::PRESET.len());
+        list.extend(Constant::PRESET);
+        let (known, strings) = (HashTable::with_capacity(expected), Vec::with_capacity(expected * 16));
+        Self { list, strings, known, hasher: RandomState::default(), scratch: Vec::new() }
+    }
+
+    pub fn move_into(self, chunk: &mut Chunk) {
+        (chunk.constants, chunk.strings) = (self.list, self.strings);
+    }
+
+    #[inline(always)]
+    pub fn is_string(&self, index: u32) -> bool {
+        matches!(self.list[index as usize], Constant::String(_))
+    }
+
+    #[inline(always)]
+    fn find(&self, hash: u32, matches: impl Fn(Constant) -> bool) -> Option<u32> {
+        let found = self
+            .known
+            .find(spread(hash), |&(index, known)| known == hash && matches(self.list[index as usize]));
+        found.map(|&(index, _)| index)
+    }
+
+    fn add(&mut self, hash: u32, constant: Constant) -> u32 {
+        let index = self.list.len() as u32;
+        self.list.push(constant);
+        self.known.insert_unique(spread(hash), (index, hash), |&(_, hash)| spread(hash));
+        index
+    }
+
+    pub fn number(&mut self, number: f64) -> u32 {
+        let hash = self.hasher.hash_one(number.to_bits()) as u32;
+        self.find(
+            hash,
+            |known| matches!(known, Constant::Number(known) if known.to_bits() == number.to_bits()),
+        )
+        .unwrap_or_else(|| self.add(hash, Constant::Number(number)))
+    }
+
+    pub fn string(&mut self, bytes: &[u8]) -> u32 {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(bytes);
+        let hash = hasher.finish() as u32;
+        self.find(
+            hash,
+            |known| matches!(known, Constant::String(span) if self.strings[span.range()] == *bytes),
+        )
+        .unwrap_or_else(|| {
+            let span = Span::append(&mut self.strings, bytes);
+            self.add(hash, Constant::String(span))
+        })
+    }
+}
+
+impl Compiler<'_> {
+    #[inline]
+    pub(super) fn name_constant(&mut self, name: Token) -> u32 {
+        self.constants.string(name.bytes())
+    }
+
+    pub(super) fn string_constant(&mut self, literal: Token) -> u32 {
+        let literal = self.tree.narrow(literal.bytes());
+        if let Some(value) = syntax::plain_string(&literal) {
+            return self.constants.string(value);
+        }
+        let mut value = std::mem::take(&mut self.constants.scratch);
+        value.clear();
+        syntax::write_string(&literal, self.dialect, &mut value);
+        let index = self.constants.string(&value);
+        self.constants.scratch = value;
+        index
+    }
+}

@@ -1,0 +1,261 @@
+//! Table constructors.
+//!
+//! Whatever is constant, nested tables included, goes into a template that one instruction builds.
+//! A field whose value is not constant gets a nil there, which keeps its place in the order, and is
+//! set afterwards. A computed key may collide with any other, so from the first one on every field is
+//! set by an instruction, and positional items go in batches of 50 as in PUC Lua.
+
+use super::{
+    Compiler,
+    code::Register,
+    operand::{Key, Operand, Place, Value},
+    reader::Reader,
+};
+use crate::{
+    bytecode::{Constant, Opcode, Span, TemplateEntry},
+    syntax::{Element, Node, SyntaxKind},
+};
+
+const BATCH: u32 = 50;
+const REMEMBERED: usize = 128;
+/// Only short tables are shared by the parser.
+const MAX_REMEMBERED_ENTRIES: usize = 16;
+
+pub(super) struct Constructors {
+    /// The templates of the unfinished constructors, outermost first.
+    entries: Vec<TemplateEntry>,
+    /// For each string constant, the last constructor that used it as a key.
+    key_owners: Vec<u32>,
+    /// Owners to put back, so that a nested constructor does not hide its parent's keys.
+    displaced: Vec<(u32, u32)>,
+    count: u32,
+    /// The templates of constant tables, by the identity of their node.
+    remembered: [(usize, Span); REMEMBERED],
+    remembered_entries: Vec<TemplateEntry>,
+}
+
+impl Default for Constructors {
+    fn default() -> Self {
+        let (entries, key_owners, displaced, remembered_entries) = Default::default();
+        Self {
+            entries,
+            key_owners,
+            displaced,
+            count: 0,
+            remembered: [(0, Span::default()); REMEMBERED],
+            remembered_entries,
+        }
+    }
+}
+
+impl Constructors {
+    /// Says whether `key` is new to constructor `owner`.
+    #[inline(always)]
+    fn claim(&mut self, key: u32, owner: u32) -> bool {
+        if self.key_owners.len() <= key as usize {
+            self.key_owners.resize(2 * key as usize + 64, 0);
+        }
+        let previous = std::mem::replace(&mut self.key_owners[key as usize], owner);
+        self.displaced.push((key, previous));
+        previous != owner
+    }
+}
+
+/// One constructor, while its fields are read.
+struct Table {
+    number: u32,
+    register: Register,
+    items: u32,
+    fields: u32,
+    has_computed_key: bool,
+    /// Whether positional items go in batches; decided at the first one.
+    is_batched: Option<bool>,
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn constructor(&mut self, node: Node<'a>) -> Operand {
+        let start = self.constructors.entries.len();
+        self.table(node).unwrap_or_else(|| {
+            let template = self.finish_template(start);
+            self.open(self.free(), Opcode::NewTable, 0, self.free(), template)
+        })
+    }
+
+    fn finish_template(&mut self, start: usize) -> u32 {
+        let template = Span::append(&mut self.chunk.templates, &self.constructors.entries[start..]);
+        self.constructors.entries.truncate(start);
+        template.start
+    }
+
+    /// Compiles a constructor. A wholly constant one gives nothing, and leaves its template behind.
+    #[inline(always)]
+    fn table(&mut self, node: Node<'a>) -> Option<Operand> {
+        let constructors = &mut self.constructors;
+        let (start, slot) =
+            (constructors.entries.len(), (node.identity() >> 4 ^ node.identity() >> 11) % REMEMBERED);
+        if let (identity, template) = constructors.remembered[slot]
+            && identity == node.identity()
+        {
+            constructors.entries.extend_from_slice(&constructors.remembered_entries[template.range()]);
+            self.position = node.end();
+            return None;
+        }
+        let operand = self.fields(node);
+        let constructors = &mut self.constructors;
+        if operand.is_none() && constructors.entries.len() - start <= MAX_REMEMBERED_ENTRIES {
+            let template = Span::append(&mut constructors.remembered_entries, &constructors.entries[start..]);
+            constructors.remembered[slot] = (node.identity(), template);
+        }
+        operand
+    }
+
+    fn fields(&mut self, node: Node<'a>) -> Option<Operand> {
+        let mut reader = Reader::new(node);
+        self.pass(&mut reader);
+        let (start, displaced) = (self.constructors.entries.len(), self.constructors.displaced.len());
+        self.constructors.entries.push(TemplateEntry { key: 0, value: 0 });
+        self.constructors.count += 1;
+        let register = self.reserve(1);
+        let creation = self.emit(Opcode::NewTable, register, 0, register, 0);
+        let number = self.constructors.count;
+        let mut table =
+            Table { number, register, items: 0, fields: 0, has_computed_key: false, is_batched: None };
+
+        while reader.kind != SyntaxKind::RightBrace {
+            if reader.kind == SyntaxKind::LeftBracket {
+                let key = self.bracketed_key(&mut reader);
+                self.keyed_field(&mut table, key, &mut reader);
+                continue;
+            }
+            match reader.element() {
+                Element::Token(name) if reader.kind == SyntaxKind::Equal => {
+                    let key = Key::Name(self.name_constant(name));
+                    self.keyed_field(&mut table, key, &mut reader);
+                }
+                value => self.positional_item(&mut table, value, &mut reader),
+            }
+        }
+        self.pass(&mut reader);
+        self.flush_batch(&table, None);
+
+        let constructors = &mut self.constructors;
+        constructors.entries[start] = TemplateEntry { key: table.items, value: table.fields };
+        for (key, owner) in constructors.displaced.drain(displaced..).rev() {
+            constructors.key_owners[key as usize] = owner;
+        }
+        if self.here() == creation + 1 {
+            self.code.pop();
+            self.positions.pop();
+            self.release(register);
+            return None;
+        }
+        self.instruction(creation).d = self.finish_template(start);
+        Some(Operand { value: Value::Variable(Place::Register(register)), base: register })
+    }
+
+    /// Adds an entry for `key` to the template. Gives the value, unless the entry could take it.
+    #[inline(always)]
+    fn template_entry(&mut self, key: u32, value: Element<'a>, may_hold_value: bool) -> Option<Operand> {
+        let index = self.constructors.entries.len();
+        self.constructors.entries.push(TemplateEntry { key, value: Constant::NIL });
+        if !may_hold_value {
+            return Some(self.expression(value));
+        }
+        let (constant, operand) = match value {
+            Element::Node(node) if node.kind() == SyntaxKind::Table => match self.table(node) {
+                None => (TemplateEntry::NESTED, None),
+                operand => (Constant::NIL, operand),
+            },
+            _ => {
+                let operand = self.expression(value);
+                self.as_constant(operand).map_or((Constant::NIL, Some(operand)), |constant| (constant, None))
+            }
+        };
+        self.constructors.entries[index].value = constant;
+        operand
+    }
+
+    /// Reads `= value`, and the separator.
+    #[inline(always)]
+    fn keyed_field(&mut self, table: &mut Table, key: Key, reader: &mut Reader<'a>) {
+        self.pass(reader);
+        table.fields += 1;
+        table.has_computed_key |= !matches!(key, Key::Name(_));
+        let template_key = match key {
+            Key::Name(name) if !table.has_computed_key && self.constructors.claim(name, table.number) => name,
+            _ => TemplateEntry::COMPUTED,
+        };
+        if let Some(value) =
+            self.template_entry(template_key, reader.element(), template_key != TemplateEntry::COMPUTED)
+        {
+            self.assign(Value::Member(Place::Register(table.register), key), value);
+            self.release(table.register.saturating_add(1).saturating_add(table.pending() as u8));
+        }
+        self.pass_separator(reader);
+    }
+
+    #[inline(always)]
+    fn pass_separator(&mut self, reader: &mut Reader<'a>) {
+        if reader.kind != SyntaxKind::RightBrace {
+            self.pass(reader);
+        }
+    }
+
+    #[inline(always)]
+    fn positional_item(&mut self, table: &mut Table, value: Element<'a>, reader: &mut Reader<'a>) {
+        let is_batched = *table
+            .is_batched
+            .get_or_insert_with(|| table.has_computed_key || has_computed_key(reader.clone()));
+        let operand = self.template_entry(TemplateEntry::POSITIONAL, value, !is_batched);
+        self.pass_separator(reader);
+        let Some(operand) = operand else { return table.items += 1 };
+        if reader.kind == SyntaxKind::RightBrace {
+            self.position = reader.next_position();
+            if operand.is_multiple() {
+                // Its values are not counted in the size that the table starts with.
+                self.constructors.entries.pop();
+                self.flush_batch(table, Some(operand));
+                return table.is_batched = Some(false);
+            }
+        }
+        if is_batched {
+            self.in_next_register(operand);
+            if table.pending() == BATCH - 1 {
+                self.emit(Opcode::SetList, table.register, BATCH as u8 + 1, 0, table.items + 1 - BATCH);
+                self.release(table.register.saturating_add(1));
+            }
+        } else {
+            self.assign(Value::Member(Place::Register(table.register), Key::Item(table.items)), operand);
+        }
+        table.items += 1;
+    }
+
+    /// Stores the items that wait in registers, and after them all the values of `tail`.
+    #[inline(always)]
+    fn flush_batch(&mut self, table: &Table, tail: Option<Operand>) {
+        if tail.is_some() || table.pending() > 0 {
+            tail.inspect(|&tail| self.set_results(tail, None));
+            let count = if tail.is_some() { 0 } else { table.pending() as u8 + 1 };
+            self.emit(Opcode::SetList, table.register, count, 0, table.items - table.pending());
+            self.release(table.register.saturating_add(1));
+        }
+    }
+}
+
+impl Table {
+    /// The positional items that wait in the registers above the table.
+    #[inline(always)]
+    fn pending(&self) -> u32 {
+        if self.is_batched == Some(true) { self.items % BATCH } else { 0 }
+    }
+}
+
+/// Whether one of the remaining fields has a key in brackets that is not a string literal.
+fn has_computed_key(mut reader: Reader) -> bool {
+    while !reader.is_done() {
+        if reader.element().kind() == SyntaxKind::LeftBracket && reader.kind != SyntaxKind::String {
+            return true;
+        }
+    }
+    false
+}

@@ -1,0 +1,206 @@
+//! Blocks, local variables and upvalues.
+
+use super::{
+    Compiler,
+    code::Register,
+    operand::{Key, Operand, Place, Value},
+};
+use crate::{
+    Dialect,
+    bytecode::{Capture, Chunk, Local, Opcode, Span},
+    syntax::Token,
+};
+use std::collections::HashMap;
+
+const MAX_LOCALS: usize = 200;
+
+/// The variables in scope, of all the unfinished functions.
+#[derive(Default)]
+pub(super) struct Variables<'a> {
+    pub stack: Vec<Variable<'a>>,
+    /// The variable that each name means now.
+    bindings: HashMap<&'a [u8], usize, foldhash::fast::RandomState>,
+    /// Whether a local has ever taken the name of the variable that holds the globals.
+    is_environment_shadowed: bool,
+}
+
+pub(super) struct Variable<'a> {
+    /// Empty for the hidden variables of a `for`.
+    pub name: &'a [u8],
+    shadowed: Option<usize>,
+    /// How many functions enclose its own.
+    depth: usize,
+    register: Register,
+    /// The first instruction in its scope.
+    pub start: u32,
+    /// Its entry in the function's debug information.
+    record: Option<usize>,
+    is_captured: bool,
+    pub is_used: bool,
+}
+
+/// What a block restores when it ends.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Scope {
+    pub variables: usize,
+    /// The first register above the locals.
+    pub level: Register,
+    pub depth: u32,
+    pub labels: usize,
+    pub gotos: usize,
+}
+
+impl<'a> Compiler<'a> {
+    /// Starts a block, and gives the one around it for `leave_scope`.
+    pub(super) fn enter_scope(&mut self) -> Scope {
+        let (labels, gotos) = self.function.labels.counts();
+        let depth = self.function.scope.depth + 1;
+        let scope =
+            Scope { variables: self.variables.stack.len(), level: self.function.level, depth, labels, gotos };
+        std::mem::replace(&mut self.function.scope, scope)
+    }
+
+    pub(super) fn leave_scope(&mut self, outer: Scope) {
+        self.close_scope();
+        self.forget_scope(outer);
+    }
+
+    /// Closes the upvalues of the current block's variables, if any are captured.
+    pub(super) fn close_scope(&mut self) {
+        let Scope { variables, level, .. } = self.function.scope;
+        if self.variables.stack[variables..].iter().any(|variable| variable.is_captured) {
+            self.emit(Opcode::Close, level, 0, 0, 0);
+        }
+    }
+
+    pub(super) fn forget_scope(&mut self, outer: Scope) {
+        let scope = std::mem::replace(&mut self.function.scope, outer);
+        let end = self.here();
+        for variable in self.variables.stack.drain(scope.variables..).rev() {
+            let Some(record) = variable.record else { continue };
+            self.function.locals[record].scope.length = end - variable.start;
+            match variable.shadowed {
+                Some(shadowed) => self.variables.bindings.insert(variable.name, shadowed),
+                None => self.variables.bindings.remove(variable.name),
+            };
+        }
+        self.function.labels.forget_from(scope.labels);
+        (self.function.level, self.function.free) = (scope.level, scope.level);
+    }
+
+    /// Checks that the function may have `count` more locals.
+    pub(super) fn check_locals(&mut self, count: usize) {
+        if self.variables.stack.len() - self.function.first_variable + count > MAX_LOCALS {
+            self.report_limit(MAX_LOCALS, "local variables");
+        }
+    }
+
+    #[cold]
+    fn report_limit(&mut self, limit: usize, what: &str) {
+        self.report_limit_in(self.enclosing.len(), limit, what);
+    }
+
+    #[cold]
+    fn report_limit_in(&mut self, depth: usize, limit: usize, what: &str) {
+        self.report(self.dialect == Dialect::Lua52, |compiler| {
+            let function = match compiler.enclosing.get(depth).unwrap_or(&compiler.function).definition {
+                Some(position) => format!("function at line {}", compiler.line_of(position)),
+                None => "main function".into(),
+            };
+            match compiler.dialect {
+                Dialect::Lua51 => format!("{function} has more than {limit} {what}"),
+                Dialect::Lua52 => format!("too many {what} (limit is {limit}) in {function}"),
+            }
+        });
+    }
+
+    /// Makes the lowest temporary a local variable from here on.
+    pub(super) fn declare(&mut self, name: &'a [u8]) {
+        let (index, register, start) = (self.variables.stack.len(), self.function.level, self.here());
+        let (mut shadowed, mut record) = (None, None);
+        if !name.is_empty() {
+            shadowed = self.variables.bindings.insert(name, index);
+            self.variables.is_environment_shadowed |= name == Chunk::environment_name(self.dialect);
+            record = Some(self.function.locals.len());
+            let scope = Span { start: start - self.function.first_instruction, length: 0 };
+            self.function.locals.push(Local {
+                name: Span::append(&mut self.chunk.names, name),
+                register,
+                scope,
+            });
+        }
+        let depth = self.enclosing.len();
+        let variable =
+            Variable { name, shadowed, depth, register, start, record, is_captured: false, is_used: false };
+        self.variables.stack.push(variable);
+        self.function.level = register.saturating_add(1);
+    }
+
+    /// Gives the main function its one upvalue: variable 0, which holds the globals.
+    pub(super) fn declare_environment(&mut self) {
+        let name = Chunk::environment_name(self.dialect);
+        let (shadowed, record, is_captured, is_used) = Default::default();
+        self.variables.stack.push(Variable {
+            name,
+            shadowed,
+            depth: usize::MAX,
+            register: 0,
+            start: 0,
+            record,
+            is_captured,
+            is_used,
+        });
+        self.variables.bindings.insert(name, 0);
+        let name = Span::append(&mut self.chunk.names, name);
+        self.function.captures.push((0, Capture { is_register: true, index: 0, name }));
+    }
+
+    /// What a name means: a local, an upvalue or a global.
+    pub(super) fn resolve(&mut self, name: Token<'a>) -> Operand {
+        if let Some(&variable) = self.variables.bindings.get(name.bytes()) {
+            let place = self.reach(variable, self.enclosing.len());
+            return self.operand(Value::Variable(place));
+        }
+        let environment = match self.variables.is_environment_shadowed {
+            true => self.variables.bindings[Chunk::environment_name(self.dialect)],
+            false => 0,
+        };
+        let globals = self.reach(environment, self.enclosing.len());
+        let name = self.name_constant(name);
+        self.operand(Value::Member(globals, Key::Name(name)))
+    }
+
+    /// Where the function at `depth` finds a variable. It and those between become its captors.
+    fn reach(&mut self, index: usize, depth: usize) -> Place {
+        let variable = &mut self.variables.stack[index];
+        variable.is_used = true;
+        if variable.depth == depth {
+            return Place::Register(variable.register);
+        }
+        let captures = &self.enclosing.get(depth).unwrap_or(&self.function).captures;
+        if let Some(known) = captures.iter().position(|&(captured, _)| captured == index) {
+            return Place::Upvalue(known as u8);
+        }
+        // Lua 5.1 has no upvalue for the globals, so that one does not count.
+        let counts = |captured: usize| self.dialect == Dialect::Lua52 || captured != 0;
+        let limit = if self.dialect == Dialect::Lua51 { 60 } else { 255 };
+        let is_full =
+            counts(index) && captures.iter().filter(|(captured, _)| counts(*captured)).count() >= limit;
+        let (is_register, source) = match self.reach(index, depth - 1) {
+            Place::Register(register) => {
+                self.variables.stack[index].is_captured = true;
+                self.enclosing[depth - 1].captured_locals += 1;
+                (true, register)
+            }
+            Place::Upvalue(upvalue) => (false, upvalue),
+        };
+        if is_full {
+            self.report_limit_in(depth, limit, "upvalues");
+            return Place::Upvalue(0);
+        }
+        let name = Span::append(&mut self.chunk.names, self.variables.stack[index].name);
+        let captures = &mut self.enclosing.get_mut(depth).unwrap_or(&mut self.function).captures;
+        captures.push((index, Capture { is_register, index: source, name }));
+        Place::Upvalue((captures.len() - 1) as u8)
+    }
+}

@@ -1,0 +1,147 @@
+//! Finds the mods under some paths.
+
+use super::script::{MANIFEST, Script, is_legacy_name, is_manifest_name};
+use crate::{Limits, Result};
+use std::{
+    collections::HashSet,
+    ffi::{OsStr, OsString},
+    fs, io,
+    path::{MAIN_SEPARATOR, Path, PathBuf},
+};
+
+/// A mod's manifest or zip, or a folder that could not be searched.
+#[derive(Debug)]
+pub struct FoundMod {
+    /// Starts with the path that was searched, as it was given.
+    pub path: PathBuf,
+    origin: Origin,
+}
+
+#[derive(Debug)]
+enum Origin {
+    Named,
+    Found,
+    Unsearchable(io::Error),
+}
+
+impl FoundMod {
+    /// Reads the manifest.
+    pub fn read(&self, limits: &Limits) -> Result<Script> {
+        match &self.origin {
+            Origin::Named if self.path == Path::new("-") => Script::read_stream(io::stdin().lock(), limits),
+            Origin::Named => Script::read(&self.path, limits),
+            Origin::Found => Script::read_manifest(&self.path, limits),
+            Origin::Unsearchable(error) => Err(io::Error::new(error.kind(), error.to_string()).into()),
+        }
+    }
+}
+
+/// The mods under `paths`, sorted by path. A folder that holds a manifest is one mod, and is not
+/// searched further. A path that is not a folder is taken for a mod, and `-` for standard input.
+pub fn find_mods(paths: &[PathBuf]) -> Box<dyn Iterator<Item = FoundMod> + Send> {
+    let search = |path: &PathBuf| {
+        let first = if path.is_dir() { Pending::Folder { is_link: false } } else { Pending::Named };
+        Search { pending: vec![(path.clone(), first)], followed: HashSet::new() }
+    };
+    if let [path] = paths {
+        return Box::new(search(path));
+    }
+    let mut mods: Vec<_> = paths.iter().flat_map(search).collect();
+    mods.sort_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
+    mods.dedup_by(|one, other| one.path == other.path);
+    Box::new(mods.into_iter())
+}
+
+enum Pending {
+    Named,
+    Folder { is_link: bool },
+}
+
+/// A depth-first search, in the order that sorts whole paths.
+struct Search {
+    /// The next path is the last.
+    pending: Vec<(PathBuf, Pending)>,
+    /// The folders that links have led to.
+    followed: HashSet<PathBuf>,
+}
+
+impl Iterator for Search {
+    type Item = FoundMod;
+
+    fn next(&mut self) -> Option<FoundMod> {
+        loop {
+            let (path, pending) = self.pending.pop()?;
+            let Pending::Folder { is_link } = pending else {
+                return Some(FoundMod { path, origin: Origin::Named });
+            };
+            match self.visit(&path, is_link) {
+                Ok(Some(path)) => return Some(FoundMod { path, origin: Origin::Found }),
+                Ok(None) => {}
+                Err(error) => return Some(FoundMod { path, origin: Origin::Unsearchable(error) }),
+            }
+        }
+    }
+}
+
+impl Search {
+    /// Gives the folder's manifest, or else queues the folders in it.
+    fn visit(&mut self, folder: &Path, is_link: bool) -> io::Result<Option<PathBuf>> {
+        if is_link && !fs::metadata(folder)?.is_dir() {
+            return Ok(None);
+        }
+        let mut subfolders = match look_into(folder)? {
+            Contents::Mod(manifest) => return Ok(Some(manifest)),
+            Contents::Folders(subfolders) => subfolders,
+        };
+        if is_link {
+            let (target, home) =
+                (fs::canonicalize(folder)?, fs::canonicalize(folder.parent().unwrap_or(folder))?);
+            if home.starts_with(&target) || !self.followed.insert(target) {
+                return Ok(None);
+            }
+        }
+        // `a-b/` sorts before `a/`, though `a` sorts before `a-b`.
+        let with_separator = |name: &OsStr| [name.as_encoded_bytes(), &[MAIN_SEPARATOR as u8]].concat();
+        subfolders.sort_by_cached_key(|(name, _)| with_separator(name));
+        self.pending.extend(
+            subfolders
+                .into_iter()
+                .rev()
+                .map(|(name, is_link)| (folder.join(name), Pending::Folder { is_link })),
+        );
+        Ok(None)
+    }
+}
+
+enum Contents {
+    Mod(PathBuf),
+    /// Names, and whether each is a link, which may lead to anything.
+    Folders(Vec<(OsString, bool)>),
+}
+
+fn look_into(folder: &Path) -> io::Result<Contents> {
+    // Asking for the usual name is cheaper than listing a mod's files.
+    let usual = folder.join(MANIFEST);
+    if fs::symlink_metadata(&usual).is_ok() {
+        return Ok(Contents::Mod(usual));
+    }
+    let (mut manifests, mut subfolders) = (Vec::new(), Vec::new());
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let (name, kind) = (entry.file_name(), entry.file_type()?);
+        if is_manifest_name(&name) || is_legacy_name(&name) {
+            manifests.push((is_manifest_name(&name), name));
+        } else if kind.is_dir() || kind.is_symlink() {
+            subfolders.push((name, kind.is_symlink()));
+        }
+    }
+    Ok(manifests
+        .into_iter()
+        .max()
+        .map_or(Contents::Folders(subfolders), |(_, name)| Contents::Mod(folder.join(name))))
+}
+
+/// The manifest or the legacy zip in `folder`.
+pub(super) fn manifest_in(folder: &Path) -> io::Result<Option<PathBuf>> {
+    Ok(if let Contents::Mod(manifest) = look_into(folder)? { Some(manifest) } else { None })
+}

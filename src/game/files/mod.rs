@@ -1,0 +1,11 @@
+//! Mods and server files on disk: finding them, reading them, and scanning many at once.
+
+mod archive;
+mod find;
+mod ordered;
+mod scan;
+mod script;
+
+pub use find::{FoundMod, find_mods};
+pub use scan::{Row, scan};
+pub use script::Script;

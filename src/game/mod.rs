@@ -1,0 +1,20 @@
+//! Don't Starve Together's Lua files, read as the game reads them.
+//!
+//! ```
+//! use dstlua::game::{self, Options};
+//!
+//! let manifest = br#"name = ChooseTranslationTable({ "Lantern", fr = "Lanterne" })  api_version = 10"#;
+//! let output = game::run(manifest, &Options { locale: "fr".into(), ..Options::default() })?;
+//! assert_eq!(output.json, br#"{"name":"Lanterne","api_version":10}"#);
+//! # Ok::<(), dstlua::Error>(())
+//! ```
+
+mod environment;
+#[cfg(feature = "files")]
+pub mod files;
+mod profile;
+mod run;
+mod string_methods;
+
+pub use profile::Profile;
+pub use run::{Evaluation, Options, Output, compile, run};

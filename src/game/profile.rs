@@ -1,0 +1,67 @@
+//! Which environment a file runs in.
+
+use crate::Dialect;
+use std::{fmt, str::FromStr};
+
+/// The language, environment and result that a kind of file has. Bytecode stores the numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Profile {
+    /// Ordinary Lua 5.2 with the safe libraries. The result is the returned value, else the globals.
+    Lua = 0,
+    /// A mod's manifest. The result is the globals.
+    Modinfo = 1,
+    /// `modoverrides.lua` and the world files. The result is the returned value.
+    Data = 2,
+    /// `dedicated_server_mods_setup.lua` and `modsettings.lua`. The result is the list of calls made.
+    Calls = 3,
+}
+
+impl Profile {
+    /// Every profile, by number.
+    pub const ALL: [Self; 4] = [Self::Lua, Self::Modinfo, Self::Data, Self::Calls];
+
+    /// The profile that the game, or else the text, suggests for a file of this name.
+    pub fn detect(file_name: &str, source: &[u8]) -> Self {
+        let name = file_name.to_ascii_lowercase();
+        if name.contains("modinfo") {
+            Self::Modinfo
+        } else if ["modoverrides", "leveldataoverride", "worldgenoverride"]
+            .iter()
+            .any(|part| name.contains(part))
+        {
+            Self::Data
+        } else if name.starts_with("dedicated_server_mods_setup") || name.starts_with("modsettings") {
+            Self::Calls
+        } else if memchr::memmem::find(source, b"api_version").is_some() {
+            Self::Modinfo
+        } else {
+            Self::Lua
+        }
+    }
+
+    /// The name that `--as` takes.
+    pub fn name(self) -> &'static str {
+        ["lua", "modinfo", "data", "calls"][self as usize]
+    }
+
+    /// The version of Lua that such files are written in.
+    pub fn dialect(self) -> Dialect {
+        if self == Self::Lua { Dialect::Lua52 } else { Dialect::Lua51 }
+    }
+}
+
+impl FromStr for Profile {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|profile| profile.name().eq_ignore_ascii_case(name));
+        found
+            .ok_or_else(|| format!("unknown profile '{name}'; the profiles are modinfo, data, calls and lua"))
+    }
+}
+
+impl fmt::Display for Profile {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}

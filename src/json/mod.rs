@@ -1,0 +1,11 @@
+//! Lua values as JSON, and back. `spec/json.md` is the normative description.
+
+mod read;
+mod shape;
+mod text;
+mod write;
+
+pub use read::from_json;
+pub use shape::{array_length, key_name, members};
+pub use text::Encoding;
+pub use write::{Style, Writer};

@@ -1,0 +1,66 @@
+//! Lua strings are bytes, and become text only on the way out.
+
+use std::{borrow::Cow, fmt, str::FromStr};
+
+type Decode = for<'a> fn(&'static encoding_rs::Encoding, &'a [u8]) -> (Cow<'a, str>, bool);
+
+/// How the bytes of Lua strings are read as text. Parse one from a WHATWG label such as `gbk`.
+/// The default is UTF-8.
+#[derive(Clone, Copy, Default)]
+pub struct Encoding {
+    /// The decoder is reached through a pointer, so that a program which never parses a label
+    /// carries none of its tables.
+    legacy: Option<(&'static encoding_rs::Encoding, Decode)>,
+}
+
+impl Encoding {
+    pub(crate) fn is_utf8(self) -> bool {
+        self.legacy.is_none()
+    }
+
+    /// The text, and whether any bytes had to become U+FFFD.
+    pub(crate) fn decode(self, bytes: &[u8]) -> (Cow<'_, str>, bool) {
+        match self.legacy {
+            Some((encoding, decode)) => decode(encoding, bytes),
+            None => {
+                let text = String::from_utf8_lossy(bytes);
+                let has_replacements = matches!(text, Cow::Owned(_));
+                (text, has_replacements)
+            }
+        }
+    }
+
+    /// What to tell the user when `subject` is the first text that does not decode.
+    pub(crate) fn warning(self, subject: &str) -> String {
+        let name = self.name();
+        let other = if name == "GBK" { "big5" } else { "gbk" };
+        format!(
+            "{subject} is not valid {name}, so some of it became U+FFFD; if the file has another encoding, try `--encoding {other}`"
+        )
+    }
+
+    /// The encoding's name, such as `GBK`.
+    pub fn name(self) -> &'static str {
+        self.legacy.map_or("UTF-8", |(encoding, _)| encoding.name())
+    }
+}
+
+impl FromStr for Encoding {
+    type Err = String;
+
+    fn from_str(label: &str) -> Result<Self, String> {
+        let decode: Decode = encoding_rs::Encoding::decode_without_bom_handling;
+        match encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()) {
+            Some(encoding) => {
+                Ok(Self { legacy: (encoding != encoding_rs::UTF_8).then_some((encoding, decode)) })
+            }
+            None => Err(format!("unknown encoding '{label}'; try utf-8, gbk, big5 or windows-1251")),
+        }
+    }
+}
+
+impl fmt::Debug for Encoding {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}

@@ -1,0 +1,104 @@
+//! `load`: code from a string or a reader function.
+
+use super::{functions, register};
+use crate::{
+    bytecode::{self, Chunk},
+    compile::{CompileError, compile},
+    vm::{Args, Fault, Gc, Outcome, Result, Table, Value, Vm, one},
+};
+use std::sync::Arc;
+
+/// The densest source takes about this long to compile.
+const STEPS_PER_BYTE: usize = 12;
+const STEPS_PER_CHUNK: usize = 600;
+
+functions! { FUNCTIONS:
+    "load" => load,
+    "loadstring" => load,
+}
+
+pub fn open(vm: &mut Vm, globals: Gc<Table>) -> Result<()> {
+    register(vm, globals, &FUNCTIONS)
+}
+
+/// Whether `load` takes bytecode. It does not in a sandbox.
+#[derive(Default)]
+pub(super) struct AllowsBytecode(pub bool);
+
+fn load(vm: &mut Vm, args: Args) -> Result<Outcome> {
+    let (name, mode) = (args.optional(vm, 2, Args::bytes)?, args.optional(vm, 3, Args::bytes)?);
+    let environment = if args.count() >= 4 { args.get(vm, 4) } else { vm.globals.into() };
+    let text = vm.coerce_to_string(args.get(vm, 1))?;
+    let reader = if text.is_none() { args.function(vm, 1)? } else { Value::NIL };
+    loaded(vm, |vm| {
+        let (code, default_name) = match text {
+            Some(text) => (text.bytes(), text.bytes()),
+            None => (read_pieces(vm, reader)?, &b"=(load)"[..]),
+        };
+        load_chunk(vm, code, 0, name.unwrap_or(default_name), mode, environment)
+    })
+}
+
+/// The results of `load` and its kin: the function, or nil and the error.
+pub(super) fn loaded(vm: &mut Vm, load: impl FnOnce(&mut Vm) -> Result<Value>) -> Result<Outcome> {
+    match vm.attempt(load) {
+        Ok(function) => one(function),
+        Err(fault) => vm.catch(fault).and_then(|error| vm.results([Value::NIL, error])),
+    }
+}
+
+fn read_pieces<'a>(vm: &mut Vm, reader: Value) -> Result<&'a [u8]> {
+    let text = vm.build_string(|vm| {
+        loop {
+            let piece = vm.call_one(reader, &[])?;
+            if piece.is_nil() || piece.as_string().is_some_and(|piece| piece.bytes().is_empty()) {
+                return Ok(());
+            } else if !vm.push_text_of(piece)? {
+                return Err(vm.error("reader function must return a string"));
+            }
+        }
+    })?;
+    Ok(text.as_string().map_or(&[], Gc::bytes))
+}
+
+/// Makes a function of source or bytecode, after its first `preamble` bytes. It runs no Lua code.
+pub(super) fn load_chunk(
+    vm: &mut Vm,
+    code: &[u8],
+    preamble: usize,
+    name: &[u8],
+    mode: Option<&[u8]>,
+    environment: Value,
+) -> Result<Value> {
+    vm.charge(STEPS_PER_CHUNK + code.len().saturating_mul(STEPS_PER_BYTE))?;
+    // The end of a `#!` line is not part of the preamble.
+    let body = &code[preamble..];
+    let body = body.strip_prefix(b"\n").filter(|_| preamble > 0).unwrap_or(body);
+    let is_binary = body.first() == bytecode::MAGIC.first();
+    let mode = if is_binary && !vm.extension::<AllowsBytecode>().0 { b"t" } else { mode.unwrap_or(b"bt") };
+    let kind = if is_binary { "binary" } else { "text" };
+    if !mode.contains(&kind.as_bytes()[0]) {
+        return Err(vm.raise_text(format!(
+            "attempt to load a {kind} chunk (mode is '{}')",
+            String::from_utf8_lossy(mode)
+        )));
+    }
+    let complain = |vm: &mut Vm, problem: String| {
+        vm.raise_text([bytecode::short_name(name), problem.into_bytes()].concat())
+    };
+    let chunk = if is_binary {
+        Chunk::load(body).map_err(|error| complain(vm, format!(": {error}")))?
+    } else {
+        match compile(code, preamble, vm.dialect, vm.heap.room()) {
+            Ok(chunk) => Chunk { name: name.to_vec(), ..chunk },
+            Err(CompileError::Syntax(error)) => {
+                return Err(complain(vm, format!(":{}: {error}", error.line)));
+            }
+            Err(CompileError::TooLarge) => return Err(Fault::Memory),
+        }
+    };
+    if chunk.dialect != vm.dialect {
+        return Err(complain(vm, ": this bytecode is one of the game's files; use `dstlua run`".into()));
+    }
+    vm.link(Arc::new(chunk), environment).map(Value::from)
+}

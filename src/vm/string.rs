@@ -1,0 +1,181 @@
+//! Strings. All of them are interned, so equality and table look-ups never read their bytes.
+
+use super::{Fault, Gc, Result, Value, Vm, heap::BYTES_PER_STEP, object::Mark};
+use crate::number;
+use std::{
+    cell::Cell,
+    hash::{BuildHasher, Hasher},
+    slice,
+};
+
+/// The bytes follow this header.
+#[repr(C)]
+pub struct Str {
+    pub(super) mark: Mark,
+    /// A fact about the bytes that a higher layer has worked out and wants to keep; 0 at first.
+    pub note: Cell<u8>,
+    hash: u32,
+    length: u32,
+}
+
+impl Gc<Str> {
+    /// The bytes live as long as the string does, which is why the caller may choose the lifetime.
+    #[inline(always)]
+    pub fn bytes<'a>(self) -> &'a [u8] {
+        // SAFETY: `intern` put `length` bytes behind the header, and they never change.
+        unsafe { slice::from_raw_parts(self.tail(), self.length as usize) }
+    }
+
+    pub(super) fn size(self) -> usize {
+        size_of::<Str>() + self.length as usize
+    }
+}
+
+/// The set of a state's strings.
+#[derive(Default)]
+pub(super) struct Interner {
+    pub strings: hashbrown::HashTable<Gc<Str>>,
+    hasher: foldhash::fast::RandomState,
+}
+
+impl Interner {
+    /// The memory that each string costs here, at worst.
+    pub const OVERHEAD: usize = 20;
+
+    /// The hash of `bytes`, and their string if there is one.
+    #[inline(always)]
+    pub fn find(&self, bytes: &[u8]) -> (u32, Option<Gc<Str>>) {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(bytes);
+        let hash = hasher.finish() as u32;
+        (hash, self.strings.find(spread(hash), |known| known.hash == hash && known.bytes() == bytes).copied())
+    }
+
+    pub fn reserve(&mut self, additional: usize) {
+        self.strings.reserve(additional, |string| spread(string.hash));
+    }
+
+    /// Gives back the room of a set that was once far larger.
+    pub fn shrink(&mut self) {
+        let wanted = (4 * self.strings.len()).max(1 << 14);
+        if self.strings.capacity() > 2 * wanted {
+            self.strings.shrink_to(wanted, |string| spread(string.hash));
+        }
+    }
+}
+
+/// The set takes its bucket from the low bits of a hash and a tag from the high ones.
+#[inline(always)]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl Vm {
+    pub fn intern(&mut self, bytes: &[u8]) -> Result<Gc<Str>> {
+        self.heap.charge(2 + bytes.len() / (2 * BYTES_PER_STEP))?;
+        let (hash, known) = self.interner.find(bytes);
+        if let Some(known) = known {
+            return Ok(known);
+        }
+        self.check_length(bytes.len())?;
+        if self.interner.strings.len() % 256 == 255 {
+            self.heap.account(256 * Interner::OVERHEAD)?;
+        }
+        let header = Str { mark: Mark::fresh(), note: Cell::new(0), hash, length: bytes.len() as u32 };
+        let string = self.heap.new_object(header, bytes.len())?;
+        // SAFETY: the block has room for the bytes behind the header.
+        unsafe { string.tail::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        self.interner.strings.insert_unique(spread(hash), string, |string| spread(string.hash));
+        Ok(string)
+    }
+
+    #[inline]
+    pub fn string(&mut self, bytes: impl AsRef<[u8]>) -> Result<Value> {
+        self.intern(bytes.as_ref()).map(Value::from)
+    }
+
+    #[inline(always)]
+    fn check_length(&self, length: usize) -> Result<()> {
+        if length <= i32::MAX as usize { Ok(()) } else { Err(self.too_large(length)) }
+    }
+
+    /// The fault for a block that is beyond what the VM can represent.
+    pub(super) fn too_large(&self, size: usize) -> Fault {
+        if size > self.heap.room() { Fault::Memory } else { Fault::SystemMemory }
+    }
+
+    /// Makes a string of what `write` adds to [`Vm::text`]. Builds may nest, as in a `gsub` callback;
+    /// they share one buffer, so the memory limit sees them all.
+    #[inline]
+    pub fn build_string(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<Value> {
+        let start = self.text.len();
+        let written = write(self);
+        let mut text = std::mem::take(&mut self.text);
+        let string = written.and_then(|()| self.string(&text[start..]));
+        text.truncate(start);
+        self.text = text;
+        string
+    }
+
+    /// Pays for `length` more bytes of [`Vm::text`], and makes room for them.
+    #[inline]
+    pub fn reserve_text(&mut self, length: usize) -> Result<()> {
+        self.reserve_text_unpaid(length)?;
+        self.heap.charge(1 + length / BYTES_PER_STEP)
+    }
+
+    #[inline]
+    pub fn reserve_text_unpaid(&mut self, length: usize) -> Result<()> {
+        if length > self.text.capacity() - self.text.len() { self.grow_text(length) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn grow_text(&mut self, length: usize) -> Result<()> {
+        let total = self.text.len().saturating_add(length);
+        self.check_length(total)?;
+        if total > self.heap.room() {
+            return Err(Fault::Memory);
+        }
+        let wanted = (2 * self.text.capacity()).min(self.heap.room()).max(total).max(256);
+        self.text.try_reserve_exact(wanted - self.text.len()).map_err(|_| Fault::SystemMemory)
+    }
+
+    #[inline]
+    pub fn push_text(&mut self, bytes: &[u8]) -> Result<()> {
+        self.reserve_text(bytes.len())?;
+        self.text.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    /// Adds a string or a number to [`Vm::text`]. Says whether the value was one.
+    #[inline]
+    pub fn push_text_of(&mut self, value: Value) -> Result<bool> {
+        if let Some(string) = value.as_string() {
+            self.push_text(string.bytes())?;
+        } else if let Some(number) = value.as_number() {
+            self.reserve_text(24)?;
+            // Digits beyond a short whole number's take far longer to work out.
+            self.heap.charge(if number == f64::from(number as i32) { 2 } else { 60 })?;
+            number::write(number, &mut self.text);
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    /// The value as a string, if it is a string or a number.
+    pub fn coerce_to_string(&mut self, value: Value) -> Result<Option<Gc<Str>>> {
+        if value.as_number().is_none() {
+            return Ok(value.as_string());
+        }
+        Ok(self.build_string(|vm| vm.push_text_of(value).map(drop))?.as_string())
+    }
+
+    /// The value as a number, if it is a number or a string that reads as one.
+    #[inline]
+    pub fn coerce_to_number(&mut self, value: Value) -> Result<Option<f64>> {
+        let Some(string) = value.as_string() else { return Ok(value.as_number()) };
+        self.heap.charge(8 + string.bytes().len())?;
+        Ok(number::parse(string.bytes(), self.dialect).map(|number| Value::from(number).as_float()))
+    }
+}
