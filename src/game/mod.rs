@@ -12,6 +12,7 @@
 mod environment;
 #[cfg(feature = "files")]
 pub mod files;
+pub mod mod_key;
 mod profile;
 mod run;
 mod string_methods;

@@ -20,6 +20,7 @@ mod lexer;
 mod literal;
 mod parser;
 mod tree;
+pub mod views;
 
 pub use crate::lines::LineIndex;
 pub use cache::clear_caches;
