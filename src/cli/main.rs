@@ -3,6 +3,7 @@
 mod arguments;
 mod compile;
 mod completions;
+mod exec;
 mod report;
 mod run;
 mod scan;
@@ -26,6 +27,7 @@ enum Command {
     Run(run::Run),
     Compile(compile::Compile),
     Scan(scan::Scan),
+    Exec(exec::Exec),
     Completions(completions::Completions),
 }
 
@@ -34,6 +36,7 @@ fn main() -> ExitCode {
         Command::Run(command) => command.execute(),
         Command::Compile(command) => command.execute(),
         Command::Scan(command) => command.execute(),
+        Command::Exec(command) => command.execute(),
         Command::Completions(command) => command.execute(),
     };
     outcome.map_or_else(|failure| failure.status, |()| ExitCode::SUCCESS)

@@ -62,7 +62,7 @@ fn read_pieces<'a>(vm: &mut Vm, reader: Value) -> Result<&'a [u8]> {
 }
 
 /// Makes a function of source or bytecode, after its first `preamble` bytes. It runs no Lua code.
-pub(super) fn load_chunk(
+pub fn load_chunk(
     vm: &mut Vm,
     code: &[u8],
     preamble: usize,

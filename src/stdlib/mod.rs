@@ -3,8 +3,11 @@
 
 mod base;
 mod bit32;
+mod clock;
 mod coroutine;
 mod format;
+#[cfg(not(target_family = "wasm"))]
+pub mod host;
 mod loading;
 mod math;
 mod pattern;
@@ -14,6 +17,8 @@ mod string;
 mod table;
 
 pub use base::{Output, to_string};
+#[cfg(not(target_family = "wasm"))]
+pub use loading::load_chunk;
 pub use search::find_in;
 pub use string::{open as open_string, substring_range};
 
@@ -65,6 +70,13 @@ const OPENERS: &[(Libraries, &str, Opener)] = &[
     (Libraries::MATH, "math", math::open),
     (Libraries::BIT32, "bit32", bit32::open),
     (Libraries::COROUTINE, "coroutine", coroutine::open),
+    (Libraries::CLOCK, "os", clock::open),
+    #[cfg(not(target_family = "wasm"))]
+    (Libraries::OS, "os", host::os::open),
+    #[cfg(not(target_family = "wasm"))]
+    (Libraries::IO, "io", host::io::open),
+    #[cfg(not(target_family = "wasm"))]
+    (Libraries::PACKAGE, "package", host::package::open),
 ];
 
 /// Adds `libraries` to the globals.
