@@ -77,6 +77,8 @@ const OPENERS: &[(Libraries, &str, Opener)] = &[
     (Libraries::IO, "io", host::io::open),
     #[cfg(not(target_family = "wasm"))]
     (Libraries::PACKAGE, "package", host::package::open),
+    #[cfg(not(target_family = "wasm"))]
+    (Libraries::DEBUG, "debug", host::debug::open),
 ];
 
 /// Adds `libraries` to the globals.

@@ -1,5 +1,6 @@
 //! The libraries that reach outside the state, and so are never in a sandbox.
 
+pub mod debug;
 pub mod io;
 pub mod os;
 pub mod package;
