@@ -83,7 +83,7 @@ impl Interpreter {
         if !self.script.is_empty() || (is_bare && !is_interactive) {
             let path = self.script.first().filter(|path| *path != "-");
             let bytes = path.map(|path| path.as_encoded_bytes());
-            let function = match load_file(vm, bytes, None, vm.globals.into()) {
+            let function = match load_file(vm, bytes, None, None) {
                 Err(fault) if path.is_some_and(|path| !is_readable(path)) => {
                     report(vm, "dstlua: ", fault);
                     return Ok(FILE_FAILURE);
@@ -119,7 +119,7 @@ fn is_readable(path: &OsString) -> bool {
 }
 
 fn load_text(vm: &mut Vm, code: &[u8], name: &[u8]) -> Result<Value> {
-    load_chunk(vm, code, 0, name, None, vm.globals.into())
+    load_chunk(vm, code, 0, name, None, None)
 }
 
 /// Calls `function` for all its results. An error comes with its traceback.

@@ -74,13 +74,30 @@ fn error(vm: &mut Vm, args: Args) -> Result<Outcome> {
     })
 }
 
-/// What `collectgarbage` only remembers, since this collector has no steps to size.
-struct StepMultiplier(i64);
+/// A collection cannot be divided, so steps save up for a whole one. That keeps a step in every turn
+/// of a loop as cheap on average as it is in PUC Lua.
+struct Stepping {
+    multiplier: i64,
+    saved_bytes: usize,
+}
 
-impl Default for StepMultiplier {
+impl Default for Stepping {
     fn default() -> Self {
-        Self(200)
+        Self { multiplier: 200, saved_bytes: 0 }
     }
+}
+
+/// Says whether the step ended in a collection.
+fn step_collector(vm: &mut Vm, kibibytes: i64) -> Result<bool> {
+    let allocated = vm.heap.allocated();
+    let stepping = vm.extension::<Stepping>();
+    let bytes = kibibytes.max(4).saturating_mul(1024).saturating_mul(stepping.multiplier.max(40)) / 100;
+    stepping.saved_bytes = stepping.saved_bytes.saturating_add(bytes.try_into().unwrap_or(usize::MAX));
+    if stepping.saved_bytes < allocated {
+        return Ok(false);
+    }
+    stepping.saved_bytes = 0;
+    vm.collect().and(Ok(true))
 }
 
 fn collect_garbage(vm: &mut Vm, args: Args) -> Result<Outcome> {
@@ -88,7 +105,7 @@ fn collect_garbage(vm: &mut Vm, args: Args) -> Result<Outcome> {
     let amount = args.integer_or(vm, 2, 0)?;
     match option {
         b"collect" => vm.collect()?,
-        b"step" => return vm.collect().and_then(|()| one(true)),
+        b"step" => return step_collector(vm, amount).and_then(one),
         b"count" => {
             let bytes = vm.heap.allocated();
             return vm.results([(bytes as f64 / 1024.0).into(), (bytes % 1024).into()]);
@@ -96,7 +113,7 @@ fn collect_garbage(vm: &mut Vm, args: Args) -> Result<Outcome> {
         b"stop" | b"restart" => vm.heap.is_stopped = option == b"stop",
         b"isrunning" => return one(!vm.heap.is_stopped),
         b"setpause" => return one(std::mem::replace(&mut vm.heap.pause, amount.try_into().unwrap_or(0))),
-        b"setstepmul" => return one(std::mem::replace(&mut vm.extension::<StepMultiplier>().0, amount)),
+        b"setstepmul" => return one(std::mem::replace(&mut vm.extension::<Stepping>().multiplier, amount)),
         b"setmajorinc" | b"generational" | b"incremental" => {}
         _ => {
             return Err(

@@ -27,7 +27,7 @@ pub(super) struct AllowsBytecode(pub bool);
 
 fn load(vm: &mut Vm, args: Args) -> Result<Outcome> {
     let (name, mode) = (args.optional(vm, 2, Args::bytes)?, args.optional(vm, 3, Args::bytes)?);
-    let environment = if args.count() >= 4 { args.get(vm, 4) } else { vm.globals.into() };
+    let environment = args.all(vm).get(3).copied();
     let text = vm.coerce_to_string(args.get(vm, 1))?;
     let reader = if text.is_none() { args.function(vm, 1)? } else { Value::NIL };
     loaded(vm, |vm| {
@@ -62,13 +62,14 @@ fn read_pieces<'a>(vm: &mut Vm, reader: Value) -> Result<&'a [u8]> {
 }
 
 /// Makes a function of source or bytecode, after its first `preamble` bytes. It runs no Lua code.
+/// An `environment` becomes its first upvalue, however many it has.
 pub fn load_chunk(
     vm: &mut Vm,
     code: &[u8],
     preamble: usize,
     name: &[u8],
     mode: Option<&[u8]>,
-    environment: Value,
+    environment: Option<Value>,
 ) -> Result<Value> {
     vm.charge(STEPS_PER_CHUNK + code.len().saturating_mul(STEPS_PER_BYTE))?;
     // The end of a `#!` line is not part of the preamble.
@@ -100,5 +101,9 @@ pub fn load_chunk(
     if chunk.dialect != vm.dialect {
         return Err(complain(vm, ": this bytecode is one of the game's files; use `dstlua run`".into()));
     }
-    vm.link(Arc::new(chunk), environment).map(Value::from)
+    let function = vm.link(Arc::new(chunk), vm.globals.into())?;
+    if let (Some(first), Some(environment)) = (function.upvalues().first(), environment) {
+        first.get().set(environment);
+    }
+    Ok(function.into())
 }

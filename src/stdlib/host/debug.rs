@@ -223,7 +223,7 @@ fn converse(vm: &mut Vm, _: Args) -> Result<Outcome> {
         _ = write_error(vm, b"lua_debug> ");
         let Some(line) = prompt(vm, b"")?.filter(|line| line.trim_ascii() != b"cont") else { return NOTHING };
         let outcome = vm.attempt(|vm| {
-            let command = load_chunk(vm, &line, 0, b"=(debug command)", None, vm.globals.into())?;
+            let command = load_chunk(vm, &line, 0, b"=(debug command)", None, None)?;
             vm.call_one(command, &[])
         });
         if let Err(fault) = outcome {

@@ -64,7 +64,12 @@ pub fn open(vm: &mut Vm, package: Gc<Table>) -> Result<()> {
 }
 
 /// Makes a function of the file at `path`, or of standard input. It runs no Lua code.
-pub fn load_file(vm: &mut Vm, path: Option<&[u8]>, mode: Option<&[u8]>, environment: Value) -> Result<Value> {
+pub fn load_file(
+    vm: &mut Vm,
+    path: Option<&[u8]>,
+    mode: Option<&[u8]>,
+    environment: Option<Value>,
+) -> Result<Value> {
     let complain = |vm: &mut Vm, action: &[u8], error: io::Error| {
         let path = path.unwrap_or(b"stdin");
         vm.raise_text([b"cannot ", action, b" ", path, b": ", reason(&error).as_bytes()].concat())
@@ -86,13 +91,13 @@ pub fn load_file(vm: &mut Vm, path: Option<&[u8]>, mode: Option<&[u8]>, environm
 
 fn load_file_function(vm: &mut Vm, args: Args) -> Result<Outcome> {
     let (path, mode) = (args.optional(vm, 1, Args::bytes)?, args.optional(vm, 2, Args::bytes)?);
-    let environment = if args.count() >= 3 { args.get(vm, 3) } else { vm.globals.into() };
+    let environment = args.all(vm).get(2).copied();
     loaded(vm, |vm| load_file(vm, path, mode, environment))
 }
 
 fn do_file(vm: &mut Vm, args: Args) -> Result<Outcome> {
     let path = args.optional(vm, 1, Args::bytes)?;
-    let function = load_file(vm, path, None, vm.globals.into())?;
+    let function = load_file(vm, path, None, None)?;
     vm.push(function)?;
     Ok(vm.tail_call(0))
 }
@@ -162,7 +167,7 @@ fn find_file(vm: &mut Vm, args: Args) -> Result<Outcome> {
         Ok(path) => path,
         Err(tried) => return vm.string(tried).and_then(one),
     };
-    match load_file(vm, Some(&path), None, vm.globals.into()) {
+    match load_file(vm, Some(&path), None, None) {
         Ok(function) => vm.string(path).and_then(|path| vm.results([function, path])),
         Err(fault) => {
             let cause = vm.catch(fault)?.as_string().map_or(&[][..], Gc::bytes);
