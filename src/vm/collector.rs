@@ -97,6 +97,8 @@ impl Vm {
         {
             marker.visit(root);
         }
+        // Sweeping may drop Rust values that hold pins.
+        drop(pinned);
         marker.propagate();
 
         // An object that comes back for its finalizer is already gone from weak values, but not yet

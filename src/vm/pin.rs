@@ -21,20 +21,43 @@ pub struct Pin {
     index: usize,
 }
 
-impl Vm {
-    pub fn pin(&self, value: Value) -> Pin {
-        let mut pins = self.pins.borrow_mut();
+impl Pin {
+    fn new(owner: &Rc<RefCell<Pins>>, value: Value) -> Self {
+        let mut pins = owner.borrow_mut();
         let index = pins.free.pop().unwrap_or_else(|| {
             pins.slots.push(Value::NIL);
             pins.slots.len() - 1
         });
         pins.slots[index] = value;
-        Pin { pins: self.pins.clone(), index }
+        Self { pins: owner.clone(), index }
+    }
+
+    /// The state may be gone, so the value must not be followed.
+    fn value(&self) -> Value {
+        self.pins.borrow().slots[self.index]
+    }
+}
+
+impl Clone for Pin {
+    fn clone(&self) -> Self {
+        Self::new(&self.pins, self.value())
+    }
+}
+
+impl PartialEq for Pin {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.pins, &other.pins) && self.value() == other.value()
+    }
+}
+
+impl Vm {
+    pub fn pin(&self, value: Value) -> Pin {
+        Pin::new(&self.pins, value)
     }
 
     /// The pinned value, unless it belongs to another state.
     pub fn pinned(&self, pin: &Pin) -> Option<Value> {
-        Rc::ptr_eq(&self.pins, &pin.pins).then(|| self.pins.borrow().slots[pin.index])
+        Rc::ptr_eq(&self.pins, &pin.pins).then(|| pin.value())
     }
 }
 
