@@ -1,4 +1,27 @@
 //! A fast, sandboxed Lua 5.2 that also reads Don't Starve Together's Lua files exactly as the game does.
+//!
+//! - [`game::read`] runs one of the game's files into a `serde` type, and [`game::run`] into JSON.
+//! - [`Lua`] is a state for your own scripts. Its methods are listed under [`Context`].
+//! - [`Chunk`] is compiled code that states on any thread can share.
+//! - [`syntax`] is the lossless syntax tree.
+//!
+//! ```
+//! use dstlua::{Lua, Serde};
+//!
+//! #[derive(serde::Deserialize)]
+//! struct World {
+//!     name: String,
+//!     days: u32,
+//! }
+//!
+//! let mut lua = Lua::new();
+//! lua.register("weeks", |_, count: u8| Ok(7 * u32::from(count)))?;
+//! let Serde::<World>(world) = lua.eval("return { name = 'Forest', days = weeks(3) }")?;
+//! assert_eq!((&world.name[..], world.days), ("Forest", 21));
+//! # Ok::<(), dstlua::Error>(())
+//! ```
+//!
+//! By default a script cannot reach the host, and runs within [`Limits`]. `docs/embedding.md` is the guide.
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
@@ -22,3 +45,7 @@ pub use dialect::Dialect;
 pub use json::Encoding;
 pub use limits::Limits;
 pub use stdlib::Libraries;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingGuide;

@@ -7,7 +7,7 @@ use crate::{
     vm::{Fault, Value, Vm},
 };
 use serde::{Serialize, ser::SerializeStruct};
-use std::{fmt, io, ops::Range};
+use std::{fmt, io, ops::Range, sync::Arc};
 
 /// A script's message is cut to this length, so that it cannot flood a log.
 const MAX_MESSAGE: usize = 4096;
@@ -30,6 +30,8 @@ pub enum ErrorKind {
     Bytecode,
     /// A file could not be read or written.
     Io,
+    /// A value does not fit the Rust type that was asked for, or belongs to another state.
+    Conversion,
 }
 
 /// Why an operation failed, and where. It displays as PUC Lua's message would: `file:line: message`.
@@ -44,6 +46,9 @@ struct Details {
     line: Option<u32>,
     column: Option<u32>,
     range: Option<Range<usize>>,
+    traceback: Option<String>,
+    /// While this lives, the state keeps the value that the script raised.
+    ticket: Option<Arc<()>>,
 }
 
 impl Error {
@@ -56,7 +61,18 @@ impl Error {
             line: None,
             column: None,
             range: None,
+            traceback: None,
+            ticket: None,
         }))
+    }
+
+    /// An error for a host function to return. The script can catch it with `pcall`.
+    pub fn runtime(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Runtime, message.to_string())
+    }
+
+    pub(super) fn conversion(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Conversion, message.to_string())
     }
 
     /// What kind of thing went wrong.
@@ -89,6 +105,20 @@ impl Error {
         self.0.range.clone()
     }
 
+    /// For an error of a script that a [`Lua`](crate::Lua) ran, the calls that led to it.
+    pub fn traceback(&self) -> Option<&str> {
+        self.0.traceback.as_deref()
+    }
+
+    pub(super) fn with_origin(mut self, traceback: Option<String>, ticket: Option<Arc<()>>) -> Self {
+        (self.0.traceback, self.0.ticket) = (traceback, ticket);
+        self
+    }
+
+    pub(super) fn ticket(&self) -> Option<&Arc<()>> {
+        self.0.ticket.as_ref()
+    }
+
     pub(crate) fn with_hint(mut self, hint: impl fmt::Display) -> Self {
         self.0.message = format!("{}; {hint}", self.0.message);
         self
@@ -98,7 +128,7 @@ impl Error {
         let SyntaxError { message, line, column, range } = error;
         let (file, line, column, range) =
             (Some(display_name(chunk_name)), Some(line), Some(column), Some(range));
-        Self(Box::new(Details { kind: ErrorKind::Syntax, message, file, line, column, range }))
+        Self(Box::new(Details { file, line, column, range, ..*Self::new(ErrorKind::Syntax, message).0 }))
     }
 
     pub(crate) fn source_limit(limits: &Limits) -> Self {

@@ -18,4 +18,4 @@ mod run;
 mod string_methods;
 
 pub use profile::Profile;
-pub use run::{Evaluation, Options, Output, compile, run};
+pub use run::{Evaluation, Options, Output, compile, read, run};

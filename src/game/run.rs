@@ -6,10 +6,12 @@ use super::{
 };
 use crate::{
     Chunk, Encoding, Error, ErrorKind, Limits, Result,
+    api::{Allowance, Reading},
     json::{Style, Writer},
     stdlib,
     vm::{self, Value, Vm},
 };
+use serde::de::DeserializeOwned;
 use std::{cell::RefCell, io, rc::Rc};
 
 /// How to run a file.
@@ -61,6 +63,24 @@ pub struct Output {
 /// Runs source or bytecode in the sandbox, and gives its result as JSON.
 pub fn run(input: &[u8], options: &Options) -> Result<Output> {
     Evaluation::new(&compile(input, options)?, options)?.into_output()
+}
+
+/// Runs source or bytecode in the sandbox, and reads its result into a `serde` type.
+///
+/// ```
+/// #[derive(serde::Deserialize)]
+/// struct Manifest {
+///     name: String,
+///     priority: Option<f64>,
+/// }
+///
+/// let manifest: Manifest = dstlua::game::read(b"name = 'Lan' .. 'tern'", &Default::default())?;
+/// assert_eq!((&manifest.name[..], manifest.priority), ("Lantern", None));
+/// # Ok::<(), dstlua::Error>(())
+/// ```
+pub fn read<T: DeserializeOwned>(input: &[u8], options: &Options) -> Result<T> {
+    let mut evaluation = Evaluation::new(&compile(input, options)?, options)?;
+    evaluation.error.take().map_or_else(|| evaluation.deserialize(), Err)
 }
 
 /// Compiles source for its profile, or loads bytecode. The chunk runs under any locale.
@@ -140,15 +160,33 @@ impl Evaluation {
         self.printed.as_ref().map_or_else(Vec::new, |printed| printed.0.take())
     }
 
+    /// The value that is the result, or `None` where the globals are.
+    fn result(&self) -> Option<Value> {
+        match self.profile {
+            Profile::Calls => Some(self.environment.calls.into()),
+            Profile::Data => Some(self.returned),
+            Profile::Lua => self.returned.present(),
+            Profile::Modinfo => None,
+        }
+    }
+
+    /// Reads the result so far into a `serde` type, as [`Serde`](crate::Serde) describes. As in the
+    /// JSON, presets are left out and strings are decoded by [`Options::encoding`].
+    pub fn deserialize<T: DeserializeOwned>(&self) -> Result<T> {
+        let mut reading = Reading::new(&self.vm, Allowance::new(&self.vm), Some(self.style.encoding));
+        match self.result() {
+            Some(value) => reading.read(value, None),
+            None => reading.read(self.vm.globals.into(), Some(self.environment.presets)),
+        }
+    }
+
     /// Adds the result so far to `json`. If that reaches a limit, nothing is added.
     pub fn write_json(&mut self, json: &mut Vec<u8>, warnings: &mut Vec<String>) -> Result<()> {
-        let (start, globals) = (json.len(), self.vm.globals);
+        let (start, globals, result) = (json.len(), self.vm.globals, self.result());
         let writer = Writer::new(&mut self.vm, self.style, json, warnings);
-        let written: vm::Result<()> = match self.profile {
-            Profile::Calls => writer.write_value(self.environment.calls.into()),
-            Profile::Data => writer.write_value(self.returned),
-            Profile::Lua if !self.returned.is_nil() => writer.write_value(self.returned),
-            Profile::Lua | Profile::Modinfo => writer.write_globals(globals, self.environment.presets),
+        let written: vm::Result<()> = match result {
+            Some(value) => writer.write_value(value),
+            None => writer.write_globals(globals, self.environment.presets),
         };
         written.map_err(|fault| {
             json.truncate(start);

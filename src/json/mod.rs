@@ -6,6 +6,6 @@ mod text;
 mod write;
 
 pub use read::from_json;
-pub use shape::{array_length, key_name, members};
+pub use shape::{array_length, is_data, key_name, members};
 pub use text::Encoding;
 pub use write::{Style, Writer};

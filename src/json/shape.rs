@@ -32,7 +32,7 @@ fn sparse_array_length(table: Gc<Table>) -> Option<usize> {
 
 /// Whether JSON can show the value.
 #[inline(always)]
-pub(super) fn is_data(value: Value) -> bool {
+pub fn is_data(value: Value) -> bool {
     matches!(value.type_of(), Type::Boolean | Type::Number | Type::String | Type::Table)
 }
 
