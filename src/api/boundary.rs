@@ -99,7 +99,7 @@ impl Context {
     }
 
     /// Uses the VM, inside [`Context::protect`].
-    #[inline]
+    #[inline(always)]
     pub(super) fn attempt<T>(&mut self, body: impl FnOnce(&mut Vm) -> vm::Result<T>) -> Result<T> {
         self.vm_mut().attempt(|vm| body(vm).map_err(|fault| Self::of(vm).error_for(fault)))
     }

@@ -130,33 +130,36 @@ impl FromLua for Value {
 }
 
 impl IntoLua for bool {
+    #[inline]
     fn into_lua(self, _: &mut Context) -> Result<Value> {
         Ok(Value::Boolean(self))
     }
 }
 
 impl FromLua for bool {
+    #[inline]
     fn from_lua(value: Value, _: &mut Context) -> Result<Self> {
         Ok(!matches!(value, Value::Nil | Value::Boolean(false)))
     }
 }
 
 impl IntoLua for f64 {
+    #[inline]
     fn into_lua(self, _: &mut Context) -> Result<Value> {
         Ok(Value::Number(self))
     }
 }
 
 impl FromLua for f64 {
-    #[inline]
+    #[inline(always)]
     fn from_lua(value: Value, lua: &mut Context) -> Result<Self> {
-        if let Value::Number(number) = value { Ok(number) } else { coerced_number(&value, lua) }
+        if let Value::Number(number) = value { Ok(number) } else { coerced_number(value, lua) }
     }
 }
 
 #[cold]
-fn coerced_number(value: &Value, lua: &mut Context) -> Result<f64> {
-    let raw = lua.unwrap(value)?;
+fn coerced_number(value: Value, lua: &mut Context) -> Result<f64> {
+    let raw = lua.unwrap(&value)?;
     lua.protect(|lua| lua.attempt(|vm| vm.coerce_to_number(raw)))?.ok_or_else(|| value.mismatch("number"))
 }
 
@@ -202,6 +205,7 @@ macro_rules! integers {
 integers!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
 
 impl IntoLua for &str {
+    #[inline]
     fn into_lua(self, lua: &mut Context) -> Result<Value> {
         lua.create_string(self).map(Value::String)
     }
@@ -214,6 +218,7 @@ impl IntoLua for &String {
 }
 
 impl IntoLua for String {
+    #[inline]
     fn into_lua(self, lua: &mut Context) -> Result<Value> {
         self.as_str().into_lua(lua)
     }

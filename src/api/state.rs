@@ -59,12 +59,14 @@ impl Default for Lua {
 impl Deref for Lua {
     type Target = Context;
 
+    #[inline]
     fn deref(&self) -> &Context {
         Context::from_slice(slice::from_ref(&self.0))
     }
 }
 
 impl DerefMut for Lua {
+    #[inline]
     fn deref_mut(&mut self) -> &mut Context {
         Context::of(&mut self.0)
     }
@@ -88,9 +90,11 @@ impl fmt::Debug for Lua {
 }
 
 impl Context {
+    #[inline]
     #[ref_cast_custom]
     fn from_slice(vm: &[Vm]) -> &Self;
 
+    #[inline]
     #[ref_cast_custom]
     fn from_mut_slice(vm: &mut [Vm]) -> &mut Self;
 

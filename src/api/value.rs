@@ -85,11 +85,12 @@ impl Context {
         self.vm().pinned(pin).ok_or_else(|| Error::conversion("the value belongs to another Lua state"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn wrap(&self, value: vm::Value) -> Value {
-        if let Some(number) = value.as_number() {
-            return Value::Number(number);
-        }
+        value.as_number().map_or_else(|| self.wrap_other(value), Value::Number)
+    }
+
+    fn wrap_other(&self, value: vm::Value) -> Value {
         let pin = || self.vm().pin(value);
         match value.type_of() {
             Type::Nil | Type::Number => Value::Nil,
@@ -103,7 +104,7 @@ impl Context {
     }
 
     /// The VM's own value, which is good for as long as `value` is, or until the next safe point.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unwrap(&self, value: &Value) -> Result<vm::Value> {
         match value {
             Value::Nil => Ok(vm::Value::NIL),

@@ -1,7 +1,8 @@
 //! Lists of arguments and of results.
 
-use super::{Context, ErrorKind, FromLua, IntoLua, Result};
+use super::{Context, Error, ErrorKind, FromLua, IntoLua, Result};
 use crate::vm;
+use std::convert::Infallible;
 
 /// Arguments or results on their way to Lua: `()`, one [`IntoLua`] value, a [`Variadic`], or a tuple
 /// of up to eight of these.
@@ -52,13 +53,18 @@ impl<'a> Source<'a> {
         Self { lua, first, taken: 0, are_arguments: true }
     }
 
+    /// Turns the failure to convert the value just taken into a complaint about an argument, if it is one.
     #[cold]
-    fn blame_argument(&mut self, problem: &str, is_missing: bool) -> Result<std::convert::Infallible> {
-        let (problem, ending) = match problem.strip_suffix("got nil").filter(|_| is_missing) {
-            Some(start) => (start, "got no value"),
-            None => (problem, ""),
+    fn blame(&mut self, error: Error, is_missing: bool) -> Error {
+        if !self.are_arguments || error.kind() != ErrorKind::Conversion {
+            return error;
+        }
+        let problem = match error.message().strip_suffix("got nil").filter(|_| is_missing) {
+            Some(start) => format!("{start}got no value"),
+            None => error.message().into(),
         };
-        self.lua.attempt(|vm| Err(vm.bad_argument(self.taken, format_args!("{problem}{ending}"))))
+        let Err(error) = self.lua.attempt::<Infallible>(|vm| Err(vm.bad_argument(self.taken, problem)));
+        error
     }
 }
 
@@ -72,17 +78,12 @@ impl<T: IntoLua> IntoValues for T {
 }
 
 impl<T: FromLua> FromValues for T {
-    #[inline]
+    #[inline(always)]
     fn take(source: &mut Source<'_>) -> Result<Self> {
         let given = source.lua.vm_mut().values_from(source.first).get(source.taken).copied();
         source.taken += 1;
-        T::from_lua(source.lua.wrap(given.unwrap_or(vm::Value::NIL)), source.lua).map_err(|error| {
-            if !source.are_arguments || error.kind() != ErrorKind::Conversion {
-                return error;
-            }
-            let Err(error) = source.blame_argument(error.message(), given.is_none());
-            error
-        })
+        T::from_lua(source.lua.wrap(given.unwrap_or(vm::Value::NIL)), source.lua)
+            .map_err(|error| source.blame(error, given.is_none()))
     }
 }
 
