@@ -44,7 +44,11 @@ pub use thread::{Status, Thread};
 pub use value::{Type, Unpacked, Value};
 
 use crate::{Dialect, Limits};
-use std::{any::Any, cell::RefCell, rc::Rc};
+use std::{
+    any::{Any, TypeId},
+    cell::RefCell,
+    rc::Rc,
+};
 
 /// Why execution stopped. It is one byte, so that results come back in registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,7 +100,7 @@ pub struct Vm {
     pub text: Vec<u8>,
     collector: collector::Collector,
     pins: Rc<RefCell<pin::Pins>>,
-    extensions: Vec<Box<dyn Any>>,
+    extensions: Vec<(TypeId, Box<dyn Any>)>,
 }
 
 impl Vm {
@@ -167,12 +171,14 @@ impl Vm {
     }
 
     /// The state's one Rust value of type `T`, where libraries keep what is not a Lua value.
+    #[inline]
     pub fn extension<T: Any + Default>(&mut self) -> &mut T {
-        let index = self.extensions.iter().position(|extension| extension.is::<T>()).unwrap_or_else(|| {
-            self.extensions.push(Box::new(T::default()));
-            self.extensions.len() - 1
-        });
-        self.extensions[index].downcast_mut().expect("the type was just checked")
+        let index =
+            self.extensions.iter().position(|(id, _)| *id == TypeId::of::<T>()).unwrap_or_else(|| {
+                self.extensions.push((TypeId::of::<T>(), Box::new(T::default())));
+                self.extensions.len() - 1
+            });
+        self.extensions[index].1.downcast_mut().expect("the type was just checked")
     }
 
     /// The string that `type` gives for `value`.
