@@ -3,14 +3,15 @@
 use std::{borrow::Cow, fmt, str::FromStr};
 
 type Decode = for<'a> fn(&'static encoding_rs::Encoding, &'a [u8]) -> (Cow<'a, str>, bool);
+type Encode = for<'a> fn(&'static encoding_rs::Encoding, &'a str) -> Cow<'a, [u8]>;
 
 /// How the bytes of Lua strings are read as text. Parse one from a WHATWG label such as `gbk`.
 /// The default is UTF-8.
 #[derive(Clone, Copy, Default)]
 pub struct Encoding {
-    /// The decoder is reached through a pointer, so that a program which never parses a label
+    /// The codec is reached through pointers, so that a program which never parses a label
     /// carries none of its tables.
-    legacy: Option<(&'static encoding_rs::Encoding, Decode)>,
+    legacy: Option<(&'static encoding_rs::Encoding, Decode, Encode)>,
 }
 
 impl Encoding {
@@ -21,13 +22,19 @@ impl Encoding {
     /// The text, and whether any bytes had to become U+FFFD.
     pub(crate) fn decode(self, bytes: &[u8]) -> (Cow<'_, str>, bool) {
         match self.legacy {
-            Some((encoding, decode)) => decode(encoding, bytes),
+            Some((encoding, decode, _)) => decode(encoding, bytes),
             None => {
                 let text = String::from_utf8_lossy(bytes);
                 let has_replacements = matches!(text, Cow::Owned(_));
                 (text, has_replacements)
             }
         }
+    }
+
+    /// The bytes that decode to `text`, if there are any.
+    pub(crate) fn encode(self, text: &str) -> Option<Cow<'_, [u8]>> {
+        let Some((encoding, decode, encode)) = self.legacy else { return Some(text.as_bytes().into()) };
+        Some(encode(encoding, text)).filter(|bytes| decode(encoding, bytes).0 == text)
     }
 
     /// What to tell the user when `subject` is the first text that does not decode.
@@ -41,7 +48,7 @@ impl Encoding {
 
     /// The encoding's name, such as `GBK`.
     pub fn name(self) -> &'static str {
-        self.legacy.map_or("UTF-8", |(encoding, _)| encoding.name())
+        self.legacy.map_or("UTF-8", |(encoding, ..)| encoding.name())
     }
 }
 
@@ -50,9 +57,10 @@ impl FromStr for Encoding {
 
     fn from_str(label: &str) -> Result<Self, String> {
         let decode: Decode = encoding_rs::Encoding::decode_without_bom_handling;
+        let encode: Encode = |encoding, text| encoding.encode(text).0;
         match encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()) {
             Some(encoding) => {
-                Ok(Self { legacy: (encoding != encoding_rs::UTF_8).then_some((encoding, decode)) })
+                Ok(Self { legacy: (encoding != encoding_rs::UTF_8).then_some((encoding, decode, encode)) })
             }
             None => Err(format!("unknown encoding '{label}'; try utf-8, gbk, big5 or windows-1251")),
         }
