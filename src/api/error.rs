@@ -32,6 +32,8 @@ pub enum ErrorKind {
     Io,
     /// A value does not fit the Rust type that was asked for, or belongs to another state.
     Conversion,
+    /// An edit could not be made exactly, so it was not made.
+    Refused,
 }
 
 /// Why an operation failed, and where. It displays as PUC Lua's message would: `file:line: message`.

@@ -3,10 +3,14 @@
 mod arguments;
 mod compile;
 mod completions;
+mod editing;
 mod exec;
+mod mods;
+mod patch;
 mod report;
 mod run;
 mod scan;
+mod tree;
 
 use clap::Parser;
 use std::process::ExitCode;
@@ -28,6 +32,9 @@ enum Command {
     Compile(compile::Compile),
     Scan(scan::Scan),
     Exec(exec::Exec),
+    Mods(mods::Mods),
+    Patch(patch::Patch),
+    Tree(tree::Tree),
     Completions(completions::Completions),
 }
 
@@ -37,6 +44,9 @@ fn main() -> ExitCode {
         Command::Compile(command) => command.execute(),
         Command::Scan(command) => command.execute(),
         Command::Exec(command) => command.execute(),
+        Command::Mods(command) => command.execute(),
+        Command::Patch(command) => command.execute(),
+        Command::Tree(command) => command.execute(),
         Command::Completions(command) => command.execute(),
     };
     outcome.map_or_else(|failure| failure.status, |()| ExitCode::SUCCESS)

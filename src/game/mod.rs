@@ -9,6 +9,7 @@
 //! # Ok::<(), dstlua::Error>(())
 //! ```
 
+pub mod edit;
 mod environment;
 #[cfg(feature = "files")]
 pub mod files;
@@ -16,6 +17,8 @@ pub mod mod_key;
 mod profile;
 mod run;
 mod string_methods;
+mod tree;
 
 pub use profile::Profile;
 pub use run::{Evaluation, Options, Output, compile, read, run};
+pub use tree::tree;

@@ -1,0 +1,82 @@
+use crate::{
+    arguments,
+    editing::Editing,
+    report::{self, Outcome},
+};
+use dstlua::game::{edit::Edit, files};
+use std::path::PathBuf;
+
+/// Read and edit modoverrides.lua, keeping its comments and layout
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  dstlua mods enable 378160973 -f Master/modoverrides.lua
+  dstlua mods set 378160973 SHOWPLAYERICONS=false mode=fast -f MyCluster
+  dstlua mods remove 378160973 375859599 --dry-run")]
+pub struct Mods {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Turn mods on, adding those that are not listed
+    Enable(Selection),
+    /// Turn mods off, keeping their options
+    Disable(Selection),
+    /// Remove mods and their options
+    Remove(Selection),
+    /// Set options of a mod
+    Set {
+        /// A Workshop id, or the name of the mod's folder
+        #[arg(value_name = "MOD")]
+        id: String,
+
+        /// The value is JSON, or else a string; null restores the default
+        #[arg(value_name = "NAME=VALUE", required = true, value_parser = arguments::assignment)]
+        values: Vec<(String, serde_json::Value)>,
+
+        #[command(flatten)]
+        target: Target,
+    },
+}
+
+#[derive(clap::Args)]
+struct Selection {
+    /// Workshop ids, or the names of mods' folders
+    #[arg(value_name = "MOD", required = true)]
+    ids: Vec<String>,
+
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(clap::Args)]
+struct Target {
+    /// The file, a shard's folder, a cluster's folder (every shard), or - to filter standard input
+    #[arg(short, long, value_name = "PATH", default_value = files::MOD_OVERRIDES)]
+    file: PathBuf,
+
+    #[command(flatten)]
+    editing: Editing,
+}
+
+impl Mods {
+    pub fn execute(self) -> Outcome {
+        match self.action {
+            Action::Enable(Selection { ids, target }) => target.apply(&Edit::Enable(ids)),
+            Action::Disable(Selection { ids, target }) => target.apply(&Edit::Disable(ids)),
+            Action::Remove(Selection { ids, target }) => target.apply(&Edit::Remove(ids)),
+            Action::Set { id, values, target } => {
+                target.apply(&Edit::Set { id, values: values.into_iter().collect() })
+            }
+        }
+    }
+}
+
+impl Target {
+    fn apply(&self, edit: &Edit) -> Outcome {
+        let paths = files::shard_files(&self.file, files::MOD_OVERRIDES);
+        self.editing.apply(&paths.map_err(|error| report::error(&error, &self.file, None))?, edit)
+    }
+}

@@ -1,0 +1,44 @@
+use crate::{
+    arguments,
+    editing::Editing,
+    report::{self, Outcome},
+};
+use dstlua::{Error, ErrorKind, game::edit::Edit};
+use std::path::{Path, PathBuf};
+
+/// Apply a JSON merge patch (RFC 7386) to a file that returns a table, keeping its comments and layout
+#[derive(clap::Args)]
+#[command(after_help = r#"Examples:
+  dstlua patch Master/worldgenoverride.lua changes.json
+  echo '{"overrides": {"day": "longday"}}' | dstlua patch worldgenoverride.lua -
+  dstlua patch modoverrides.lua '{"client_mods_disabled": true}' --dry-run"#)]
+pub struct Patch {
+    /// The Lua file, or - to filter standard input
+    file: PathBuf,
+
+    /// A JSON file, - for standard input, or the JSON itself if it starts with {
+    patch: PathBuf,
+
+    #[command(flatten)]
+    editing: Editing,
+}
+
+impl Patch {
+    pub fn execute(self) -> Outcome {
+        let fail = |kind, message: String| report::error(&Error::new(kind, message), &self.patch, None);
+        let text = match self.patch.to_str() {
+            Some(text) if text.trim_start().starts_with('{') && !self.patch.exists() => text.into(),
+            Some("-") if self.file == Path::new("-") => {
+                return Err(fail(
+                    ErrorKind::Io,
+                    "the file and the patch cannot both be standard input".into(),
+                ));
+            }
+            _ => arguments::read(&self.patch, &self.editing.options().limits)?.bytes,
+        };
+        let patch = serde_json::from_slice(text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&text));
+        let patch =
+            patch.map_err(|error| fail(ErrorKind::Syntax, format!("the patch is not JSON: {error}")))?;
+        self.editing.apply(&[self.file], &Edit::Patch(patch))
+    }
+}
