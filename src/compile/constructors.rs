@@ -29,6 +29,8 @@ pub(super) struct Constructors {
     /// Owners to put back, so that a nested constructor does not hide its parent's keys.
     displaced: Vec<(u32, u32)>,
     count: u32,
+    /// The end of the first token of the latest positional item that may hold a call.
+    pub item_start: u32,
     /// The templates of constant tables, by the identity of their node.
     remembered: [(usize, Span); REMEMBERED],
     remembered_entries: Vec<TemplateEntry>,
@@ -42,6 +44,7 @@ impl Default for Constructors {
             key_owners,
             displaced,
             count: 0,
+            item_start: 0,
             remembered: [(0, Span::default()); REMEMBERED],
             remembered_entries,
         }
@@ -206,6 +209,9 @@ impl<'a> Compiler<'a> {
         let is_batched = *table
             .is_batched
             .get_or_insert_with(|| table.has_computed_key || has_computed_key(reader.clone()));
+        if value.as_node().is_some_and(|node| node.kind() != SyntaxKind::Table) {
+            self.constructors.item_start = value.first_token().map_or(0, |token| token.end());
+        }
         let operand = self.template_entry(TemplateEntry::POSITIONAL, value, !is_batched);
         self.pass_separator(reader);
         let Some(operand) = operand else { return table.items += 1 };

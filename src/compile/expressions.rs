@@ -86,7 +86,7 @@ impl<'a> Compiler<'a> {
 
     fn suffixed(&mut self, node: Node<'a>) -> Operand {
         let mut reader = Reader::new(node);
-        let start = if self.dialect == Dialect::Lua52 { reader.next_position() } else { 0 };
+        let start = if self.dialect == Dialect::Lua52 { self.call_position(reader.clone()) } else { 0 };
         let mut operand = self.expression(reader.element());
         loop {
             operand = match reader.kind {
@@ -112,6 +112,16 @@ impl<'a> Compiler<'a> {
                 _ => return operand,
             };
         }
+    }
+
+    /// Lua 5.2 blames a call on the first token of its chain; but on the second where a name starts an
+    /// item of a constructor, since PUC's parser has then looked ahead for an `=`.
+    fn call_position(&self, mut chain: Reader<'a>) -> Position {
+        let first = chain.next_position();
+        if first == self.constructors.item_start && chain.element().kind() == SyntaxKind::Name {
+            return chain.next_position();
+        }
+        first
     }
 
     /// Lua 5.2 reads an upvalue when it is indexed; 5.1 has read it before the key.
@@ -183,10 +193,11 @@ impl<'a> Compiler<'a> {
         let mut left = self.expression(reader.element());
         while !reader.is_done() {
             let operator = self.pass(&mut reader);
-            left = match operator.kind() {
-                SyntaxKind::DoubleDot => self.concatenation(left, reader.element()),
-                kind => self.arithmetic(kind, left, reader.element()),
-            };
+            if operator.kind() == SyntaxKind::DoubleDot {
+                left = self.concatenation(left, operator, reader.element());
+                continue;
+            }
+            left = self.arithmetic(operator.kind(), left, reader.element());
             if let Value::Open(_) = left.value {
                 self.blame(operator);
             }
@@ -194,10 +205,10 @@ impl<'a> Compiler<'a> {
         left
     }
 
-    fn concatenation(&mut self, left: Operand, right: Element<'a>) -> Operand {
+    fn concatenation(&mut self, left: Operand, operator: Token, right: Element<'a>) -> Operand {
         let first = self.in_next_register(left);
         let right = self.expression(right);
-        // `a .. (b .. c)` is one instruction.
+        // `a .. (b .. c)` is one instruction, blamed on its last operator.
         if let Value::Open(last) = right.value
             && self.instruction(last).opcode == Opcode::Concat
         {
@@ -206,7 +217,9 @@ impl<'a> Compiler<'a> {
             return left.with(right.value);
         }
         let last = self.in_next_register(right);
-        self.open(first, Opcode::Concat, first, last, 0)
+        let result = self.open(first, Opcode::Concat, first, last, 0);
+        self.blame(operator);
+        result
     }
 
     fn arithmetic(&mut self, operator: SyntaxKind, left: Operand, right: Element<'a>) -> Operand {

@@ -58,7 +58,9 @@ fn assert(vm: &mut Vm, args: Args) -> Result<Outcome> {
         value if value.is_truthy() && args.count() == 1 => one(value),
         value if value.is_truthy() => Ok(Outcome::Pushed(args.count())),
         _ => {
-            let message = args.optional(vm, 2, Args::bytes)?;
+            // PUC Lua takes the message as a C string.
+            let message =
+                args.optional(vm, 2, Args::bytes)?.and_then(|text| text.split(|&byte| byte == 0).next());
             Err(vm.error(message.unwrap_or(b"assertion failed!")))
         }
     }

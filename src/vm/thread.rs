@@ -64,10 +64,15 @@ impl Vm {
     /// Ends a native function by passing the top `count` values to `coroutine`. What that yields or
     /// returns becomes the function's results: with `catch`, as `coroutine.resume` gives them.
     pub fn resume(&mut self, coroutine: Gc<Thread>, count: usize, catch: bool) -> Result<Outcome> {
+        const DEAD: &str = "cannot resume dead coroutine";
         let refusal = match coroutine.status() {
             Status::Suspended if self.nesting < MAX_NESTING => None,
             Status::Suspended => Some("C stack overflow"),
-            Status::Dead => Some("cannot resume dead coroutine"),
+            Status::Dead => Some(DEAD),
+            // PUC Lua takes a coroutine for dead when its innermost function holds no values, as one
+            // from `coroutine.wrap` does once it has passed its arguments on.
+            Status::Running if !catch && count == 0 => Some(DEAD),
+            Status::Normal if coroutine.stack.borrow_mut().frame().guard == Guard::None => Some(DEAD),
             Status::Running | Status::Normal => Some("cannot resume non-suspended coroutine"),
         };
         self.stack.frame().guard = if catch { Guard::Catch } else { Guard::None };
