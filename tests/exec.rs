@@ -1,0 +1,182 @@
+//! The command line of `dstlua exec`.
+
+use assert_cmd::{Command, assert::Assert, cargo::cargo_bin};
+use std::{
+    fs,
+    io::{BufRead, BufReader, Write},
+    process::{self, Child, Stdio},
+};
+
+fn exec(arguments: &[&str], input: impl AsRef<[u8]>) -> Assert {
+    Command::new(cargo_bin!("dstlua")).arg("exec").args(arguments).write_stdin(input.as_ref()).assert()
+}
+
+fn compile(profile: &str, source: &str) -> Vec<u8> {
+    let mut command = Command::new(cargo_bin!("dstlua"));
+    command.args(["compile", "-", "-o", "-", "--as", profile]).write_stdin(source).unwrap().stdout
+}
+
+fn spawn(code: &str) -> Child {
+    let mut command = process::Command::new(cargo_bin!("dstlua"));
+    command.args(["exec", "-e", code]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.spawn().unwrap()
+}
+
+fn errors(assert: &Assert) -> String {
+    String::from_utf8_lossy(&assert.get_output().stderr).into()
+}
+
+#[test]
+fn everything_after_the_script_is_the_scripts() {
+    let script = "print(x, arg[-3], arg[-1], arg[0], #arg, ...)";
+    exec(&["-e", "x=1", "-", "-e", "--help", "--", ""], script)
+        .success()
+        .stdout("1\texec\tx=1\t-\t4\t-e\t--help\t--\t\n");
+    exec(&["-", "--", "-i"], "print(...)").success().stdout("--\t-i\n");
+}
+
+#[test]
+fn statements_run_in_order_and_leave_standard_input_alone() {
+    exec(&["-e", "x = io.read('*n')", "-e", "print(x * 2, arg)"], "21").success().stdout("42\tnil\n");
+}
+
+#[test]
+fn bare_it_runs_standard_input() {
+    exec(&[], "print 'hello'").success().stdout("hello\n");
+}
+
+#[test]
+fn a_shebang_line_is_skipped_and_counted() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("script");
+    fs::write(&path, "#!/usr/bin/env -S dstlua exec\nprint(debug.getinfo(1).currentline)").unwrap();
+    exec(&[path.to_str().unwrap()], "").success().stdout("2\n");
+    fs::write(&path, [b"#!dstlua\n".into(), compile("lua", "print 'compiled'")].concat()).unwrap();
+    exec(&[path.to_str().unwrap()], "").success().stdout("compiled\n");
+}
+
+#[test]
+fn bytecode_of_a_game_profile_is_refused() {
+    let assert = exec(&["-"], compile("modinfo", "name = 'x'")).code(1);
+    assert!(errors(&assert).contains("dstlua run"));
+}
+
+#[test]
+fn an_error_comes_with_a_traceback() {
+    exec(&[], "print 'before'\nlocal function fail() error 'broken' end\nfail()")
+        .code(1)
+        .stdout("before\n")
+        .stderr(
+            "dstlua: stdin:2: broken\nstack traceback:\n\t[C]: in function 'error'\n\
+         \tstdin:2: in function 'fail'\n\tstdin:3: in main chunk\n\t[C]: in ?\n",
+        );
+    exec(&[], "x = = 1").code(1).stderr("dstlua: stdin:1: unexpected symbol near '='\n");
+}
+
+#[test]
+fn error_objects_are_described() {
+    exec(&[], "error(setmetatable({}, {__tostring = function() return 'own' end}))")
+        .code(1)
+        .stderr("dstlua: own\n");
+    assert!(errors(&exec(&[], "error {}").code(1)).starts_with("dstlua: (error object is a table value)\n"));
+}
+
+#[test]
+fn a_missing_script_is_a_file_error() {
+    assert!(errors(&exec(&["absent.lua"], "").code(2)).starts_with("dstlua: cannot open absent.lua: "));
+}
+
+#[test]
+fn exit_gives_the_status_and_cannot_be_caught() {
+    for (argument, status) in [("nil", 0), ("true", 0), ("false", 1), ("7", 7)] {
+        let script = format!("io.write 'kept' pcall(coroutine.wrap(os.exit), {argument}) print 'unreached'");
+        exec(&[], script).code(status).stdout("kept");
+    }
+}
+
+#[test]
+fn finalizers_run_at_the_end_unless_exit_says_otherwise() {
+    let object = "object = setmetatable({}, {__gc = function() print 'closed' end})";
+    exec(&["-e", object], "").success().stdout("closed\n");
+    exec(&["-e", object, "-e", "error()"], "").code(1).stdout("closed\n");
+    exec(&["-e", object, "-e", "os.exit(3)"], "").code(3).stdout("");
+    exec(&["-e", object, "-e", "os.exit(3, true)"], "").code(3).stdout("closed\n");
+}
+
+#[test]
+fn exit_flushes_open_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out");
+    exec(&["-", path.to_str().unwrap()], "file = io.open(..., 'w') file:write 'saved' os.exit()").success();
+    assert_eq!(fs::read_to_string(path).unwrap(), "saved");
+}
+
+#[test]
+fn the_prompt_takes_expressions_and_unfinished_statements() {
+    let assert = exec(&["-i"], "x = 1 +\n2\nx, 'a'\n=x * 2\nerror('oops', 0)\nx\n").success();
+    assert!(assert.get_output().stdout.ends_with(b")\n> >> > 3\ta\n> 6\n> > 3\n> \n"), "{assert}");
+    assert!(errors(&assert).starts_with("oops\nstack traceback:"));
+}
+
+#[test]
+fn the_debug_prompt_runs_lines_until_cont() {
+    exec(&["-e", "debug.debug() print(x, io.read())"], "x = 5\nerror('no', 0)\ncont\nrest\n")
+        .stdout("5\trest\n")
+        .stderr("lua_debug> lua_debug> no\nlua_debug> ");
+}
+
+#[test]
+fn a_question_is_flushed_before_its_answer_is_read() {
+    let mut child = spawn("print 'name?' os.exit(#io.read())");
+    let mut question = String::new();
+    BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut question).unwrap();
+    child.stdin.take().unwrap().write_all(b"Wendy\n").unwrap();
+    assert_eq!((&question[..], child.wait().unwrap().code()), ("name?\n", Some(5)));
+}
+
+#[test]
+fn a_closed_pipe_ends_it_quietly() {
+    for write in ["print", "io.write"] {
+        let mut child = spawn(&format!("while true do pcall({write}, 'more') end"));
+        drop(child.stdout.take());
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+    }
+}
+
+#[test]
+fn the_module_path_comes_from_the_environment() {
+    let mut command = Command::new(cargo_bin!("dstlua"));
+    command.env("LUA_PATH", "ignored").env("LUA_PATH_5_2", "first/?.lua;;");
+    command
+        .args(["exec", "-e", "print(package.path:match '^(.-);.+init.lua;$')"])
+        .assert()
+        .stdout("first/?.lua\n");
+}
+
+#[test]
+fn dates_far_from_now_are_nil_or_round_trip() {
+    let script = "
+        for _, time in ipairs {2^63, -2^63, 2^60, 1/0, 0/0} do assert(os.date('%c', time) == nil) end
+        for _, time in ipairs {2^55, -2^55, 2^40, -2^40} do assert(os.time(os.date('*t', time)) == time) end
+        assert(os.time {year = 1/0, month = 1/0, day = 1/0, hour = 1/0} == nil)";
+    exec(&[], script).success();
+}
+
+/// Collecting at every safe point would take minutes with this much alive.
+#[cfg(not(feature = "stress-collector"))]
+#[test]
+fn garbage_is_reclaimed_and_long_chains_are_not() {
+    let script = "
+        local most = 0
+        for i = 1, 1e6 do
+            local cycle = {('x'):rep(200) .. i}
+            cycle.self, most = cycle, math.max(most, (collectgarbage 'count'))
+        end
+        local list, length = nil, 0
+        for i = 1, 3e5 do list = {list} end
+        collectgarbage()
+        while list do list, length = list[1], length + 1 end
+        print(most < 16 * 1024, length)";
+    exec(&[], script).stdout("true\t300000\n");
+}
