@@ -155,7 +155,10 @@ impl<'a> Compiler<'a> {
             match self.pass(&mut reader).kind() {
                 SyntaxKind::If | SyntaxKind::ElseIf => {
                     let mut skips = Jumps::new();
-                    self.branch(reader.element(), None, false, &mut skips);
+                    let condition = reader.element();
+                    // Lua 5.1 tests the condition before it reads `then`, and 5.2 after.
+                    let follower = reader.peek().as_token().filter(|_| self.dialect == crate::Dialect::Lua52);
+                    self.branch(condition, follower, false, &mut skips);
                     self.pass(&mut reader);
                     self.block(reader.node());
                     if reader.kind != SyntaxKind::End {

@@ -8,6 +8,9 @@ try "return { math\n.\nabsent() }"
 try "return { 1, absent\n\n() + 1 }"
 try "return { key = math\n.\nabsent() }"
 try "return { (math)\n.\nabsent() }"
+try "if absent.field\nthen end"
+try "if false then elseif math and absent.field\nthen end"
+try "while absent.field\ndo end"
 try "assert(false, 'cut\\0here')"
 
 local outer
