@@ -242,6 +242,10 @@ fn limits_hold() {
         "--max-output",
     );
     fails("local t = {} for i = 1, 9999 do t = { t } end return t", change(), ErrorKind::Limit, "deeper");
+    let options = Options { limits: Limits { memory: 4 << 20, ..Limits::default() }, ..Options::default() };
+    let long = b"local t = {} for i = 1, 50000 do t[i] = i end return t";
+    assert!(dstlua::game::run(long, &options).is_ok());
+    assert!(edit::apply(long, &change(), &options).unwrap_err().message().contains("--max-memory"));
     let options = Options { limits: Limits { source: 12, ..Limits::default() }, ..Options::default() };
     assert_eq!(edit::apply(b"return {}", &change(), &options).unwrap_err().kind(), ErrorKind::Limit);
 }

@@ -14,6 +14,8 @@ use std::{collections::HashMap, rc::Rc};
 pub const MAX_DEPTH: usize = 200;
 /// What a pair counts for against the output limit, besides its strings.
 const PAIR_SIZE: usize = 4;
+/// About what the copy of a pair takes, which is many times what the pair takes in the Lua heap.
+const PAIR_MEMORY: usize = 192;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Data {
@@ -135,7 +137,7 @@ pub fn evaluate(source: &[u8], options: &Options) -> Result<Data> {
     if let Some(error) = evaluation.error() {
         return Err(error.clone());
     }
-    Ok(Copier { vm: &evaluation.vm, copies: HashMap::new() }.copy(evaluation.returned, 0)?.data)
+    Ok(Copier { vm: &evaluation.vm, copies: HashMap::new(), pairs: 0 }.copy(evaluation.returned, 0)?.data)
 }
 
 /// A value, and its extent if every shared table were written out. That bounds all later work on it.
@@ -150,6 +152,7 @@ struct Copier<'a> {
     vm: &'a Vm,
     /// Strings and tables by identity. `None` marks a table that is still being copied.
     copies: HashMap<u64, Option<Measured>>,
+    pairs: usize,
 }
 
 impl Copier<'_> {
@@ -179,8 +182,11 @@ impl Copier<'_> {
         let (mut copy, mut size, mut height) = (Table::default(), 0usize, 1);
         let mut opaque_keys = 0;
         for (key, value) in table.pairs() {
+            self.pairs += 1;
             if depth >= MAX_DEPTH {
                 return Err(Error::limit(Fault::Depth, &limits));
+            } else if self.pairs > limits.memory / PAIR_MEMORY {
+                return Err(Error::limit(Fault::Memory, &limits));
             }
             let (copied_key, value) = (self.copy(key, depth + 1)?, self.copy(value, depth + 1)?);
             size = size.saturating_add(PAIR_SIZE + copied_key.size).saturating_add(value.size);

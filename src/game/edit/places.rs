@@ -48,7 +48,9 @@ impl<'a> Places<'a> {
             for &(target, value) in &pairs {
                 if let Some(name) = name(target) {
                     constructors.insert(name, Table::cast(unwrapped(value)));
-                    stores.retain(|_| Some(name) != variable);
+                    if Some(name) == variable {
+                        stores.clear();
+                    }
                 } else if let (Some(path), 1) = (path(tree, target, variable), pairs.len()) {
                     stores.push(Store { path, statement, value, range: tree.range(statement).start..end });
                 }
