@@ -4,7 +4,7 @@ use crate::report::{self, Outcome};
 use clap::Args;
 use dstlua::{
     Encoding, Limits,
-    game::{Options, Profile, files::Script},
+    game::{Installed, Options, Profile, files::Script},
 };
 use std::{
     io,
@@ -38,6 +38,26 @@ pub fn read(path: &Path, limits: &Limits) -> Outcome<Script> {
         Script::read(path, limits)
     };
     script.map_err(|error| report::error(&error, path, None))
+}
+
+/// Where a server's mods are.
+#[derive(Args)]
+pub struct ModFolders {
+    /// A folder of installed mods, such as mods or ugc_mods; may be repeated
+    #[arg(long = "mods", value_name = "DIR")]
+    folders: Vec<PathBuf>,
+}
+
+impl ModFolders {
+    /// The mods in the folders, unless none was given.
+    pub fn read(&self, options: &Options) -> Outcome<Option<Installed>> {
+        let mut installed = None;
+        for folder in &self.folders {
+            let added = installed.get_or_insert_with(Installed::default).add_folder(folder, options);
+            added.map_err(|error| report::error(&error, folder, None))?;
+        }
+        Ok(installed)
+    }
 }
 
 /// What a script sees, and what it may cost.

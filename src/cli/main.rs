@@ -1,12 +1,14 @@
 //! The `dstlua` command. Each subcommand has a file of arguments and printing; the logic is in the library.
 
 mod arguments;
+mod check;
 mod compile;
 mod completions;
 mod editing;
 mod exec;
 mod mods;
 mod patch;
+mod info;
 mod report;
 mod run;
 mod scan;
@@ -31,6 +33,8 @@ enum Command {
     Run(run::Run),
     Compile(compile::Compile),
     Scan(scan::Scan),
+    Info(info::Info),
+    Check(check::Check),
     Exec(exec::Exec),
     Mods(mods::Mods),
     Patch(patch::Patch),
@@ -43,6 +47,8 @@ fn main() -> ExitCode {
         Command::Run(command) => command.execute(),
         Command::Compile(command) => command.execute(),
         Command::Scan(command) => command.execute(),
+        Command::Info(command) => command.execute(),
+        Command::Check(command) => command.execute(),
         Command::Exec(command) => command.execute(),
         Command::Mods(command) => command.execute(),
         Command::Patch(command) => command.execute(),

@@ -2,7 +2,11 @@
 //! through [`printable`].
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use dstlua::{Error, ErrorKind, syntax::LineIndex};
+use dstlua::{
+    Error, ErrorKind,
+    game::{Diagnostic, Severity},
+    syntax::LineIndex,
+};
 use std::{
     fmt::Write as _,
     io::{self, IsTerminal, Write},
@@ -80,6 +84,21 @@ pub fn error(error: &Error, path: &Path, source: Option<&[u8]>) -> Failure {
     Failure { status: status.into() }
 }
 
+/// Reports what a check found, with its line if `source` is that file's.
+pub fn problem(found: &Diagnostic, source: Option<&[u8]>) {
+    let Diagnostic { path, problem, range, .. } = found;
+    let level = if problem.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let place = Place { path: Path::new(path), line: problem.line, range: range.clone(), source };
+    diagnostic(level, Some(problem.code.name()), &problem.message, &place);
+}
+
+/// Writes `value` to standard output as indented JSON.
+pub fn json(value: &impl serde::Serialize) -> Outcome {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let written = serde_json::to_writer_pretty(&mut out, value).map_err(io::Error::from);
+    written.and_then(|()| writeln!(out)).and_then(|()| out.flush()).map_err(output_failure)
+}
+
 /// Where a diagnostic points.
 pub struct Place<'a> {
     pub path: &'a Path,
@@ -113,8 +132,16 @@ pub fn diagnostic(level: Level, code: Option<&str>, message: &str, place: &Place
 /// The line at fault as printable text, and the part of that to underline.
 fn excerpt(place: &Place) -> Option<(String, Range<usize>)> {
     let source = place.source?;
-    let start = LineIndex::new(source).start(place.line?)?;
-    let line = source[start..].split(|byte| matches!(byte, b'\n' | b'\r')).next()?;
+    let is_line_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
+    // With a range, only its surroundings are read: one file may have thousands of diagnostics.
+    let (start, window) = match &place.range {
+        Some(range) => {
+            let before = source.get(range.start.saturating_sub(CONTEXT_BYTES)..range.start)?;
+            (range.start - before.rsplit(is_line_end).next()?.len(), 3 * CONTEXT_BYTES)
+        }
+        None => (LineIndex::new(source).start(place.line?)?, usize::MAX),
+    };
+    let line = source[start..source.len().min(start.saturating_add(window))].split(is_line_end).next()?;
     let marked = match &place.range {
         Some(range) => {
             range.start.saturating_sub(start).min(line.len())..range.end.saturating_sub(start).min(line.len())

@@ -2,7 +2,7 @@ use crate::{
     arguments::Sandbox,
     report::{self, Outcome},
 };
-use dstlua::game::files::{find_mods, scan};
+use dstlua::game::files::{Row, find_mods, scan, scan_info};
 use indicatif::ProgressBar;
 use std::{
     io::{self, BufWriter, IsTerminal, Write},
@@ -25,6 +25,10 @@ pub struct Scan {
     /// Folders to search, or single manifests and zips
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+
+    /// Give each mod's `info` in place of its globals
+    #[arg(long)]
+    info: bool,
 
     /// How many mods to run at once [default: one a core]
     #[arg(short, long, value_name = "N")]
@@ -51,7 +55,7 @@ impl Scan {
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
         let (start, mut total, mut failed) = (Instant::now(), 0, 0);
         let mut last_flush = start;
-        let written = scan(mods, &self.sandbox.options(), self.sandbox.folder_name.as_deref(), jobs, |row| {
+        let sink = |row: Row| {
             (total, failed) = (total + 1, failed + usize::from(row.has_failed));
             progress.iter().for_each(|bar| bar.inc(1));
             out.write_all(&row.json)?;
@@ -60,7 +64,9 @@ impl Scan {
                 out.flush()?;
             }
             Ok(())
-        });
+        };
+        let scan = if self.info { scan_info } else { scan };
+        let written = scan(mods, &self.sandbox.options(), self.sandbox.folder_name.as_deref(), jobs, sink);
         progress.iter().for_each(ProgressBar::finish_and_clear);
         written.and_then(|()| out.flush()).map_err(report::output_failure)?;
         if is_watched {

@@ -10,15 +10,27 @@
 //! ```
 
 pub mod edit;
+mod check;
 mod environment;
 #[cfg(feature = "files")]
 pub mod files;
+mod info;
+mod installed;
+mod manifest;
 pub mod mod_key;
+mod mod_list;
+mod overrides;
 mod profile;
 mod run;
+#[cfg(all(test, feature = "files"))]
+mod schemas;
 mod string_methods;
 mod tree;
 
+pub use check::{Code, Diagnostic, Problem, Severity, check, check_shards};
+pub use info::{Choice, Dependency, GameMode, Icon, Info, OptionRow, RowKind, Scope, info, info_json};
+pub use installed::Installed;
+pub use mod_list::{EffectiveOption, ListedMod, ModList, list_mods};
 pub use profile::Profile;
 pub use run::{Evaluation, Options, Output, compile, read, run};
 pub use tree::tree;

@@ -34,6 +34,11 @@ pub fn workshop_id(key: &str) -> Option<&str> {
     Some(key.strip_prefix(WORKSHOP_PREFIX).unwrap_or(key)).filter(|id| is_id(id))
 }
 
+/// The Workshop id of a folder. Unlike a key, a folder named by digits alone is a local mod.
+pub(crate) fn workshop_id_of_folder(folder: &str) -> Option<&str> {
+    workshop_id(folder).filter(|id| id.len() < folder.len())
+}
+
 /// The text of a key that may name a mod: a string other than the reserved one, or a number as `..`
 /// writes it. That keeps 14 digits, so a longer id names no mod unless it is quoted.
 #[allow(dead_code)]

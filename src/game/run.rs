@@ -155,6 +155,15 @@ impl Evaluation {
         self.error.as_ref()
     }
 
+    /// For the `calls` profile, the name and the first argument of each call made.
+    pub(super) fn calls(&self) -> impl Iterator<Item = (&[u8], Value)> {
+        self.environment.calls.pairs().filter_map(|(_, call)| {
+            let [name, arguments] =
+                ["call", "args"].map(|key| Some(self.vm.get_field(call.as_table()?, key)));
+            Some((name?.as_string()?.bytes(), arguments?.as_table()?.get_integer(1)))
+        })
+    }
+
     /// Takes what the script printed. Only the `lua` profile has `print`.
     pub fn take_printed(&mut self) -> Vec<u8> {
         self.printed.as_ref().map_or_else(Vec::new, |printed| printed.0.take())

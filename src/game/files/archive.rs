@@ -9,6 +9,8 @@ pub(super) struct Manifest {
     pub bytes: Vec<u8>,
     /// The folder inside the zip that holds it, if it is not at the root.
     pub folder: Option<String>,
+    /// The files beside it and below, relative to it and with `/` between names.
+    pub files: Vec<String>,
 }
 
 pub(super) fn is_zip(bytes: &[u8]) -> bool {
@@ -27,11 +29,14 @@ pub(super) fn read_manifest(zip: impl Read + Seek, limits: &Limits) -> Result<Ma
     });
     let (folder, _, index) =
         candidates.min().ok_or_else(|| Error::new(ErrorKind::Io, format!("this zip has no {MANIFEST}")))?;
+    let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+    let paths = archive.file_names().filter_map(|path| Some(path.ok()?.replace('\\', "/")));
+    let files = paths.filter_map(|path| path.strip_prefix(&prefix).map(String::from)).collect();
     let folder = Some(folder).filter(|folder| !matches!(&**folder, "" | "." | ".."));
     let entry = archive.by_index(index).map_err(|error| damaged(&error))?;
     let size = entry.size();
     match read_limited(entry, size, limits) {
-        Ok(bytes) => Ok(Manifest { bytes, folder }),
+        Ok(bytes) => Ok(Manifest { bytes, folder, files }),
         Err(error) if error.kind() == ErrorKind::Io => Err(damaged(&error)),
         Err(error) => Err(error),
     }

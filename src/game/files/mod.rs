@@ -1,15 +1,21 @@
 //! Mods and server files on disk: finding them, reading them, and scanning many at once.
 
 mod archive;
+mod check;
 mod cluster;
 mod find;
+mod info;
+mod installed;
 mod ordered;
 mod scan;
 mod script;
 mod update;
 
+pub use check::{Checked, check_path};
 pub use cluster::{MOD_OVERRIDES, shard_files, shard_folders};
 pub use find::{FoundMod, find_mods};
-pub use scan::{Row, scan};
+#[cfg(test)]
+pub(super) use scan::Head;
+pub use scan::{Row, scan, scan_info};
 pub use script::Script;
 pub use update::{Update, UpdateError, preview, update};

@@ -1,9 +1,9 @@
 //! One line of JSON for each of many mods.
 
-use super::{FoundMod, ordered, script::folder_name};
+use super::{FoundMod, Script, ordered, script::folder_name};
 use crate::{
-    Error,
-    game::{Evaluation, Options, Profile, compile},
+    Error, Limits,
+    game::{Evaluation, Options, Profile, compile, info::write_info, manifest::Manifest},
 };
 use serde::Serialize;
 
@@ -16,11 +16,18 @@ pub struct Row {
     pub has_failed: bool,
 }
 
+/// What every row starts with.
 #[derive(Serialize)]
-struct Head<'a> {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(in crate::game) struct Head<'a> {
+    /// The manifest or the zip. It starts with the path that was searched.
     path: &'a str,
+    /// What the game would call the mod's folder.
     folder_name: &'a str,
+    /// What stopped the manifest, or kept it from being read.
+    #[cfg_attr(test, schemars(with = "Option<crate::game::schemas::Error>"))]
     error: Option<&'a Error>,
+    /// What the JSON could not show faithfully.
     warnings: &'a [String],
 }
 
@@ -33,33 +40,80 @@ pub fn scan<E: Send>(
     jobs: usize,
     sink: impl FnMut(Row) -> Result<(), E> + Send,
 ) -> Result<(), E> {
-    let options = Options { profile: Some(Profile::Modinfo), indent: false, ..options.clone() };
-    ordered::for_each(mods, jobs, |found| row(&found, &options, folder_name), |row| row.json.capacity(), sink)
+    let row = |found| row(&found, options, folder_name, "globals", globals);
+    ordered::for_each(mods, jobs, row, |row| row.json.capacity(), sink)
 }
 
-fn row(found: &FoundMod, options: &Options, given_name: Option<&str>) -> Row {
-    let (mut globals, mut warnings, mut name) = (Vec::new(), Vec::new(), None);
-    let outcome = found.read(&options.limits).and_then(|script| {
-        let options = script.options(options, given_name);
-        let evaluation = compile(&script.bytes, &options).and_then(|chunk| Evaluation::new(&chunk, &options));
-        name = Some(options.folder_name);
-        let mut evaluation = evaluation?;
-        globals.reserve(2 * script.bytes.len());
-        let written = evaluation.write_json(&mut globals, &mut warnings);
-        evaluation.error().cloned().map_or(written, Err)
-    });
-    let name = name.unwrap_or_else(|| given_name.map_or_else(|| folder_name(&found.path), String::from));
+/// As [`scan`], with each mod's `info` in place of its globals.
+pub fn scan_info<E: Send>(
+    mods: impl Iterator<Item = FoundMod> + Send,
+    options: &Options,
+    folder_name: Option<&str>,
+    jobs: usize,
+    sink: impl FnMut(Row) -> Result<(), E> + Send,
+) -> Result<(), E> {
+    let row = |found| row(&found, options, folder_name, "info", info);
+    ordered::for_each(mods, jobs, row, |row| row.json.capacity(), sink)
+}
+
+/// The last member of a row. It is there after an error too.
+#[derive(Default)]
+struct Body {
+    json: Vec<u8>,
+    warnings: Vec<String>,
+}
+
+type WriteBody = fn(Result<&Script, Error>, &Options, &mut Body) -> Result<(), Error>;
+
+fn row(found: &FoundMod, options: &Options, given_name: Option<&str>, member: &str, write: WriteBody) -> Row {
+    let script = found.read(&options.limits);
+    let mut options = match &script {
+        Ok(script) => script.options(options, given_name),
+        Err(_) => Options {
+            folder_name: given_name.map_or_else(|| folder_name(&found.path), String::from),
+            ..options.clone()
+        },
+    };
+    (options.profile, options.indent) = (Some(Profile::Modinfo), false);
+    let mut body = Body::default();
+    body.json.reserve(script.as_ref().map_or(0, |script| 2 * script.bytes.len()));
+    let outcome = write(script.as_ref().map_err(Error::clone), &options, &mut body);
     let head = Head {
         path: &found.path.to_string_lossy(),
-        folder_name: &name,
+        folder_name: &options.folder_name,
         error: outcome.as_ref().err(),
-        warnings: &warnings,
+        warnings: &body.warnings,
     };
-    let mut json = Vec::with_capacity(globals.len() + 400);
+    let mut json = Vec::with_capacity(body.json.len() + 400);
     serde_json::to_writer(&mut json, &head).expect("writing to memory does not fail");
     json.pop();
-    json.extend_from_slice(br#","globals":"#);
-    json.extend_from_slice(if globals.is_empty() { b"{}" } else { &globals });
-    json.extend_from_slice(b"}\n");
+    let value = if body.json.is_empty() { b"{}" } else { &body.json[..] };
+    [b",\"", member.as_bytes(), b"\":", value, b"}\n"].iter().for_each(|part| json.extend_from_slice(part));
     Row { json, has_failed: outcome.is_err() }
+}
+
+fn globals(script: Result<&Script, Error>, options: &Options, body: &mut Body) -> Result<(), Error> {
+    let mut evaluation = Evaluation::new(&compile(&script?.bytes, options)?, options)?;
+    let written = evaluation.write_json(&mut body.json, &mut body.warnings);
+    evaluation.error().cloned().map_or(written, Err)
+}
+
+fn info(script: Result<&Script, Error>, options: &Options, body: &mut Body) -> Result<(), Error> {
+    let written = script.and_then(|script| {
+        let mut manifest = Manifest::new(compile(&script.bytes, options), options);
+        let has_file = |path: &str| script.has_file(path);
+        match write_info(&mut manifest, &script.bytes, options, &has_file, &mut body.json) {
+            Ok(warnings) => Ok((warnings, manifest.error)),
+            Err(limit) => Err(manifest.error.unwrap_or(limit)),
+        }
+    });
+    let error;
+    (body.warnings, error) = written.unwrap_or_else(|error| {
+        // A mod that cannot be read or described still gets an `info` of the usual shape.
+        let options = Options { limits: Limits::default(), ..options.clone() };
+        let blank =
+            write_info(&mut Manifest::failed(error.clone()), b"", &options, &|_| false, &mut body.json);
+        (blank.unwrap_or_default(), Some(error))
+    });
+    error.map_or(Ok(()), Err)
 }

@@ -29,6 +29,8 @@ pub struct Script {
     pub folder_name: String,
     /// Whether it came out of a zip.
     pub is_zipped: bool,
+    /// The other files of that zip.
+    pub(super) zipped_files: Vec<String>,
 }
 
 impl Script {
@@ -53,6 +55,7 @@ impl Script {
             file_name: "stdin".into(),
             folder_name: "mod".into(),
             is_zipped: false,
+            zipped_files: Vec::new(),
         };
         if archive::is_zip(&script.bytes) {
             script.take_from_zip(archive::read_manifest(std::io::Cursor::new(&script.bytes), limits)?);
@@ -94,8 +97,14 @@ impl Script {
             &Limits { source: limits.source.max(4), ..*limits },
         )?;
         let file_name = path.file_name().unwrap_or_default().to_string_lossy().into();
-        let mut script =
-            Self { path: path.into(), bytes, file_name, folder_name: folder_name(path), is_zipped: false };
+        let mut script = Self {
+            path: path.into(),
+            bytes,
+            file_name,
+            folder_name: folder_name(path),
+            is_zipped: false,
+            zipped_files: Vec::new(),
+        };
         if archive::is_zip(&script.bytes) || is_legacy_name(script.file_name.as_ref()) {
             if !is_legacy_name(script.file_name.as_ref()) && !script.folder_name.starts_with("workshop-") {
                 script.folder_name = path.file_stem().unwrap_or_default().to_string_lossy().into();
@@ -112,6 +121,7 @@ impl Script {
 
     fn take_from_zip(&mut self, manifest: archive::Manifest) {
         (self.bytes, self.file_name, self.is_zipped) = (manifest.bytes, MANIFEST.into(), true);
+        self.zipped_files = manifest.files;
         if let Some(folder) = manifest.folder.filter(|_| !self.folder_name.starts_with("workshop-")) {
             self.folder_name = folder;
         }
