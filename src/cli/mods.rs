@@ -10,6 +10,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  dstlua mods list -f MyCluster --mods mods --mods ugc_mods
   dstlua mods enable 378160973 -f Master/modoverrides.lua
   dstlua mods set 378160973 SHOWPLAYERICONS=false mode=fast -f MyCluster
   dstlua mods remove 378160973 375859599 --dry-run")]
@@ -20,6 +21,8 @@ pub struct Mods {
 
 #[derive(clap::Subcommand)]
 enum Action {
+    /// List the mods; with --mods, also their names, load order and the value of every option
+    List(crate::mods_list::List),
     /// Turn mods on, adding those that are not listed
     Enable(Selection),
     /// Turn mods off, keeping their options
@@ -64,6 +67,7 @@ struct Target {
 impl Mods {
     pub fn execute(self) -> Outcome {
         match self.action {
+            Action::List(list) => list.execute(),
             Action::Enable(Selection { ids, target }) => target.apply(&Edit::Enable(ids)),
             Action::Disable(Selection { ids, target }) => target.apply(&Edit::Disable(ids)),
             Action::Remove(Selection { ids, target }) => target.apply(&Edit::Remove(ids)),

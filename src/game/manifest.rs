@@ -168,6 +168,12 @@ impl Row {
         self.name.is_truthy() && self.options.is_truthy() && !self.default.is_nil()
     }
 
+    /// Whether there is something to choose. Titles and spacers have no name or one choice, and their
+    /// defaults mean nothing.
+    pub fn is_setting(&self) -> bool {
+        self.name.is_truthy() && !is_empty_string(self.name) && items(self.options).nth(1).is_some()
+    }
+
     pub fn shown_label(&self) -> Value {
         if self.label.is_truthy() { self.label } else { self.name }
     }

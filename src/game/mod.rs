@@ -9,8 +9,8 @@
 //! # Ok::<(), dstlua::Error>(())
 //! ```
 
-pub mod edit;
 mod check;
+pub mod edit;
 mod environment;
 #[cfg(feature = "files")]
 pub mod files;

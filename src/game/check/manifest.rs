@@ -159,8 +159,7 @@ fn rows(manifest: &mut Manifest, problems: &mut Problems) -> Result<()> {
         if row.is_shown() {
             shown_row(manifest, &row, subject, problems)?;
         }
-        // Titles and spacers have one choice, and their names and defaults mean nothing.
-        if !row.name.is_truthy() || items(row.options).nth(1).is_none() {
+        if !row.is_setting() {
             continue;
         }
         if row.default.is_nil() {
@@ -218,7 +217,7 @@ fn shown_row(manifest: &mut Manifest, row: &Row, subject: Subject, problems: &mu
         let what = format_args!("the label of {subject} is {}", quoted(row.shown_label()));
         crash(subject.at(&[Key::name("label")]), what);
     }
-    if count > 1 && !has_default {
+    if !has_default && row.is_setting() {
         let message = format_args!(
             "the default of {subject}, {}, is not among its choices{}",
             quoted(row.default),

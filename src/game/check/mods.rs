@@ -160,6 +160,7 @@ fn value(entry: &Entry, setting: &Setting, rows: &[&OptionRow], problems: &mut P
     let has_type = allowed.clone().any(|value| type_name(value) == given);
     // A table among the choices is a sample of what to write.
     if choices.clone().next().is_none()
+        || setting.name.is_empty()
         || (has_type && given == "table")
         || allowed.clone().any(|value| is_same_value(value, &setting.value))
     {

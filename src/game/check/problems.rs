@@ -72,10 +72,10 @@ impl Problems {
     pub fn add_error(&mut self, error: &Error) {
         let code = match error.kind() {
             ErrorKind::Syntax => Code::SyntaxError,
-            ErrorKind::Runtime | ErrorKind::Conversion => Code::RuntimeError,
             ErrorKind::Limit => Code::LimitReached,
             ErrorKind::Bytecode => Code::BadBytecode,
             ErrorKind::Io => Code::Unreadable,
+            _ => Code::RuntimeError,
         };
         let at = match (error.range(), error.line()) {
             (Some(range), _) => At::Bytes(range),
