@@ -54,13 +54,13 @@ pub fn check_shards(
     options: &Options,
     installed: Option<&Installed>,
 ) -> Vec<Vec<Diagnostic>> {
-    let mut first = None;
-    let check = |&(path, input)| {
+    let mut first: Option<(&str, Overrides)> = None;
+    let check = |&(path, input): &(_, &[u8])| {
         let options = Options { file_name: "modoverrides.lua".into(), profile: None, ..options.clone() };
         let (mut problems, overrides) = find_problems(input, &options, installed, &|_| false);
         match (&first, overrides) {
             (Some((path, first)), Some(overrides)) => {
-                shards::Comparison { first, path: *path, options: &options, installed }
+                shards::Comparison { first, path, options: &options, installed }
                     .check(&overrides, &mut problems);
             }
             (None, Some(overrides)) => first = Some((path, overrides)),
