@@ -3,11 +3,13 @@
 use super::Compiler;
 use crate::{
     bytecode::{Chunk, Constant, Span},
-    syntax::{self, Token},
+    syntax::{self, SyntaxKind, Token},
 };
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use std::hash::{BuildHasher, Hasher};
+
+pub(super) const RECENT: usize = 128;
 
 pub(super) struct Constants {
     list: Vec<Constant>,
@@ -15,6 +17,8 @@ pub(super) struct Constants {
     /// Each constant's index, with its hash.
     known: HashTable<(u32, u32)>,
     hasher: RandomState,
+    /// The constants of recent tokens, by identity. The parser shares tokens, so most need no hashing.
+    recent: [(usize, u32); RECENT],
     /// Where a literal's escapes are worked out.
     scratch: Vec<u8>,
 }
@@ -25,13 +29,31 @@ fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
+/// A generous guess, so that few vectors have to grow.
+pub(super) fn expected_constants(source_length: usize) -> usize {
+    (source_length / 32).clamp(32, 1 << 14)
+}
+
+/// Where a token or a node goes in a small cache of `RECENT` slots.
+#[inline(always)]
+pub(super) fn recent_slot(identity: usize) -> usize {
+    ((identity as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - RECENT.ilog2())) as usize
+}
+
 impl Constants {
     pub fn new(source_length: usize) -> Self {
-        let expected = (source_length / 32).min(1 << 14);
+        let expected = expected_constants(source_length);
         let mut list = Vec::with_capacity(expected + Constant::PRESET.len());
         list.extend(Constant::PRESET);
-        let (known, strings) = (HashTable::with_capacity(expected), Vec::with_capacity(expected * 16));
-        Self { list, strings, known, hasher: RandomState::default(), scratch: Vec::new() }
+        let (known, strings) = (HashTable::with_capacity(expected), Vec::with_capacity(expected * 24));
+        Self {
+            list,
+            strings,
+            known,
+            hasher: RandomState::default(),
+            recent: [(0, 0); RECENT],
+            scratch: Vec::new(),
+        }
     }
 
     pub fn move_into(self, chunk: &mut Chunk) {
@@ -51,6 +73,7 @@ impl Constants {
         found.map(|&(index, _)| index)
     }
 
+    #[inline(always)]
     fn add(&mut self, hash: u32, constant: Constant) -> u32 {
         let index = self.list.len() as u32;
         self.list.push(constant);
@@ -83,12 +106,36 @@ impl Constants {
 }
 
 impl Compiler<'_> {
-    #[inline]
-    pub(super) fn name_constant(&mut self, name: Token) -> u32 {
-        self.constants.string(name.bytes())
+    /// The constant for a literal, or for a name as a string.
+    #[inline(always)]
+    pub(super) fn token_constant(&mut self, token: Token) -> u32 {
+        let slot = recent_slot(token.identity());
+        match self.constants.recent[slot] {
+            (identity, constant) if identity == token.identity() => constant,
+            _ => self.new_token_constant(token, slot),
+        }
     }
 
-    pub(super) fn string_constant(&mut self, literal: Token) -> u32 {
+    #[inline(never)]
+    fn new_token_constant(&mut self, token: Token, slot: usize) -> u32 {
+        let constant = match token.kind() {
+            SyntaxKind::Name => self.constants.string(token.bytes()),
+            SyntaxKind::String => self.string_constant(token),
+            SyntaxKind::Number => self.constants.number(self.number_of(token)),
+            SyntaxKind::False => Constant::FALSE,
+            SyntaxKind::True => Constant::TRUE,
+            _ => Constant::NIL,
+        };
+        self.constants.recent[slot] = (token.identity(), constant);
+        constant
+    }
+
+    pub(super) fn number_of(&self, numeral: Token) -> f64 {
+        self.tree.number_value(numeral).expect("the lexer has checked it")
+    }
+
+    #[inline(always)]
+    fn string_constant(&mut self, literal: Token) -> u32 {
         let literal = self.tree.narrow(literal.bytes());
         if let Some(value) = syntax::plain_string(&literal) {
             return self.constants.string(value);

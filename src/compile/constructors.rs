@@ -8,6 +8,7 @@
 use super::{
     Compiler,
     code::Register,
+    constants::{RECENT, expected_constants, recent_slot},
     operand::{Key, Operand, Place, Value},
     reader::Reader,
 };
@@ -15,58 +16,41 @@ use crate::{
     bytecode::{Constant, Opcode, Span, TemplateEntry},
     syntax::{Element, Node, SyntaxKind},
 };
+use foldhash::HashSet;
+use smallvec::SmallVec;
 
 const BATCH: u32 = 50;
-const REMEMBERED: usize = 128;
+const FEW_KEYS: usize = 8;
 /// Only short tables are shared by the parser.
 const MAX_REMEMBERED_ENTRIES: usize = 16;
 
 pub(super) struct Constructors {
     /// The templates of the unfinished constructors, outermost first.
     entries: Vec<TemplateEntry>,
-    /// For each string constant, the last constructor that used it as a key.
-    key_owners: Vec<u32>,
-    /// Owners to put back, so that a nested constructor does not hide its parent's keys.
-    displaced: Vec<(u32, u32)>,
-    count: u32,
     /// The end of the first token of the latest positional item that may hold a call.
     pub item_start: u32,
     /// The templates of constant tables, by the identity of their node.
-    remembered: [(usize, Span); REMEMBERED],
+    remembered: [(usize, Span); RECENT],
     remembered_entries: Vec<TemplateEntry>,
 }
 
-impl Default for Constructors {
-    fn default() -> Self {
-        let (entries, key_owners, displaced, remembered_entries) = Default::default();
-        Self {
-            entries,
-            key_owners,
-            displaced,
-            count: 0,
-            item_start: 0,
-            remembered: [(0, Span::default()); REMEMBERED],
-            remembered_entries,
-        }
-    }
-}
-
 impl Constructors {
-    /// Says whether `key` is new to constructor `owner`.
-    #[inline(always)]
-    fn claim(&mut self, key: u32, owner: u32) -> bool {
-        if self.key_owners.len() <= key as usize {
-            self.key_owners.resize(2 * key as usize + 64, 0);
+    pub fn new(source_length: usize) -> Self {
+        let expected = expected_constants(source_length);
+        Self {
+            entries: Vec::with_capacity(2 * expected),
+            item_start: 0,
+            remembered: [(0, Span::default()); RECENT],
+            remembered_entries: Vec::with_capacity(expected),
         }
-        let previous = std::mem::replace(&mut self.key_owners[key as usize], owner);
-        self.displaced.push((key, previous));
-        previous != owner
     }
 }
 
 /// One constructor, while its fields are read.
 struct Table {
-    number: u32,
+    /// The string keys so far: the first few, and any others.
+    keys: SmallVec<[u32; FEW_KEYS]>,
+    more_keys: Option<HashSet<u32>>,
     register: Register,
     items: u32,
     fields: u32,
@@ -94,12 +78,13 @@ impl<'a> Compiler<'a> {
     #[inline(always)]
     fn table(&mut self, node: Node<'a>) -> Option<Operand> {
         let constructors = &mut self.constructors;
-        let (start, slot) =
-            (constructors.entries.len(), (node.identity() >> 4 ^ node.identity() >> 11) % REMEMBERED);
+        let (start, slot) = (constructors.entries.len(), recent_slot(node.identity()));
         if let (identity, template) = constructors.remembered[slot]
             && identity == node.identity()
         {
-            constructors.entries.extend_from_slice(&constructors.remembered_entries[template.range()]);
+            constructors.remembered_entries[template.range()]
+                .iter()
+                .for_each(|&entry| constructors.entries.push(entry));
             self.position = node.end();
             return None;
         }
@@ -115,14 +100,19 @@ impl<'a> Compiler<'a> {
     fn fields(&mut self, node: Node<'a>) -> Option<Operand> {
         let mut reader = Reader::new(node);
         self.pass(&mut reader);
-        let (start, displaced) = (self.constructors.entries.len(), self.constructors.displaced.len());
+        let start = self.constructors.entries.len();
         self.constructors.entries.push(TemplateEntry { key: 0, value: 0 });
-        self.constructors.count += 1;
         let register = self.reserve(1);
         let creation = self.emit(Opcode::NewTable, register, 0, register, 0);
-        let number = self.constructors.count;
-        let mut table =
-            Table { number, register, items: 0, fields: 0, has_computed_key: false, is_batched: None };
+        let mut table = Table {
+            keys: SmallVec::new(),
+            more_keys: None,
+            register,
+            items: 0,
+            fields: 0,
+            has_computed_key: false,
+            is_batched: None,
+        };
 
         while reader.kind != SyntaxKind::RightBrace {
             if reader.kind == SyntaxKind::LeftBracket {
@@ -132,7 +122,7 @@ impl<'a> Compiler<'a> {
             }
             match reader.element() {
                 Element::Token(name) if reader.kind == SyntaxKind::Equal => {
-                    let key = Key::Name(self.name_constant(name));
+                    let key = Key::Name(self.token_constant(name));
                     self.keyed_field(&mut table, key, &mut reader);
                 }
                 value => self.positional_item(&mut table, value, &mut reader),
@@ -141,11 +131,7 @@ impl<'a> Compiler<'a> {
         self.pass(&mut reader);
         self.flush_batch(&table, None);
 
-        let constructors = &mut self.constructors;
-        constructors.entries[start] = TemplateEntry { key: table.items, value: table.fields };
-        for (key, owner) in constructors.displaced.drain(displaced..).rev() {
-            constructors.key_owners[key as usize] = owner;
-        }
+        self.constructors.entries[start] = TemplateEntry { key: table.items, value: table.fields };
         if self.here() == creation + 1 {
             self.code.pop();
             self.positions.pop();
@@ -169,6 +155,10 @@ impl<'a> Compiler<'a> {
                 None => (TemplateEntry::NESTED, None),
                 operand => (Constant::NIL, operand),
             },
+            Element::Token(token) if !matches!(token.kind(), SyntaxKind::Name | SyntaxKind::Ellipsis) => {
+                self.position = token.end();
+                (self.token_constant(token), None)
+            }
             _ => {
                 let operand = self.expression(value);
                 self.as_constant(operand).map_or((Constant::NIL, Some(operand)), |constant| (constant, None))
@@ -185,7 +175,7 @@ impl<'a> Compiler<'a> {
         table.fields += 1;
         table.has_computed_key |= !matches!(key, Key::Name(_));
         let template_key = match key {
-            Key::Name(name) if !table.has_computed_key && self.constructors.claim(name, table.number) => name,
+            Key::Name(name) if !table.has_computed_key && table.claim(name) => name,
             _ => TemplateEntry::COMPUTED,
         };
         if let Some(value) =
@@ -249,6 +239,18 @@ impl<'a> Compiler<'a> {
 }
 
 impl Table {
+    /// Says whether `key` is new to this constructor.
+    #[inline(always)]
+    fn claim(&mut self, key: u32) -> bool {
+        if self.keys.iter().any(|&known| known == key) {
+            return false;
+        } else if self.keys.len() == FEW_KEYS {
+            return self.more_keys.get_or_insert_default().insert(key);
+        }
+        self.keys.push(key);
+        true
+    }
+
     /// The positional items that wait in the registers above the table.
     #[inline(always)]
     fn pending(&self) -> u32 {

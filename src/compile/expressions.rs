@@ -24,18 +24,12 @@ impl<'a> Compiler<'a> {
         self.position = token.end();
         let value = match token.kind() {
             SyntaxKind::Name => return self.resolve(token),
-            SyntaxKind::String => Value::Constant(self.string_constant(token)),
-            SyntaxKind::Number => {
-                Value::Number(self.tree.number_value(token).expect("the lexer has checked it"))
-            }
-            SyntaxKind::Nil => Value::Constant(Constant::NIL),
-            SyntaxKind::False => Value::Constant(Constant::FALSE),
-            SyntaxKind::True => Value::Constant(Constant::TRUE),
+            SyntaxKind::Number => Value::Number(self.number_of(token)),
             SyntaxKind::Ellipsis => {
                 self.function.uses_ellipsis = true;
                 Value::Vararg(self.emit(Opcode::Vararg, self.free(), 0, 0, 0))
             }
-            kind => unreachable!("{kind:?} is no expression"),
+            _ => Value::Constant(self.token_constant(token)),
         };
         self.operand(value)
     }
@@ -99,7 +93,7 @@ impl<'a> Compiler<'a> {
                 SyntaxKind::Colon => {
                     self.pass(&mut reader);
                     let name = self.pass(&mut reader);
-                    let (name, object) = (self.name_constant(name), self.in_any_register(operand));
+                    let (name, object) = (self.token_constant(name), self.in_any_register(operand));
                     self.release(operand.base);
                     self.reserve(2);
                     self.emit(Opcode::GetMethod, operand.base, object, 0, name);
@@ -137,7 +131,7 @@ impl<'a> Compiler<'a> {
         let table = self.indexable(operand);
         self.pass(reader);
         let name = self.pass(reader);
-        operand.with(Value::Member(table, Key::Name(self.name_constant(name))))
+        operand.with(Value::Member(table, Key::Name(self.token_constant(name))))
     }
 
     /// Reads `[key]`.

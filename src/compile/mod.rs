@@ -50,9 +50,14 @@ pub fn lower(tree: &Tree) -> Result<Chunk, SyntaxError> {
     let mut compiler = Compiler {
         tree,
         dialect: tree.dialect(),
-        chunk: Chunk { dialect: tree.dialect(), source: Some(Source::new(text)), ..Chunk::default() },
+        chunk: Chunk {
+            dialect: tree.dialect(),
+            source: Some(Source::new(text)),
+            templates: Vec::with_capacity(2 * constants::expected_constants(text.len())),
+            ..Chunk::default()
+        },
         constants: constants::Constants::new(text.len()),
-        constructors: constructors::Constructors::default(),
+        constructors: constructors::Constructors::new(text.len()),
         code: Vec::with_capacity(text.len() / 32),
         positions: Vec::with_capacity(text.len() / 32),
         position: 0,

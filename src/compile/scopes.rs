@@ -22,6 +22,8 @@ pub(super) struct Variables<'a> {
     bindings: HashMap<&'a [u8], usize, foldhash::fast::RandomState>,
     /// Whether a local has ever taken the name of the variable that holds the globals.
     is_environment_shadowed: bool,
+    /// Roughly the memory that all captures so far take.
+    capture_bytes: usize,
 }
 
 pub(super) struct Variable<'a> {
@@ -166,7 +168,7 @@ impl<'a> Compiler<'a> {
             false => 0,
         };
         let globals = self.reach(environment, self.enclosing.len());
-        let name = self.name_constant(name);
+        let name = self.token_constant(name);
         self.operand(Value::Member(globals, Key::Name(name)))
     }
 
@@ -174,7 +176,7 @@ impl<'a> Compiler<'a> {
     fn reach(&mut self, index: usize, depth: usize) -> Place {
         let variable = &mut self.variables.stack[index];
         variable.is_used = true;
-        if variable.depth == depth {
+        if variable.depth == depth || self.error.is_some() {
             return Place::Register(variable.register);
         }
         let captures = &self.enclosing.get(depth).unwrap_or(&self.function).captures;
@@ -196,6 +198,12 @@ impl<'a> Compiler<'a> {
         };
         if is_full {
             self.report_limit_in(depth, limit, "upvalues");
+            return Place::Upvalue(0);
+        }
+        // One use of a variable can make a capture at every level, so a small source could make a huge chunk.
+        self.variables.capture_bytes += size_of::<Capture>() + self.variables.stack[index].name.len();
+        if self.variables.capture_bytes / 8 > self.tree.source().len() + 2048 {
+            self.report(true, |_| "function or expression too complex".into());
             return Place::Upvalue(0);
         }
         let name = Span::append(&mut self.chunk.names, self.variables.stack[index].name);

@@ -29,7 +29,12 @@ pub(super) struct Environment {
     pub calls: Gc<Table>,
 }
 
-pub(super) fn install(vm: &mut Vm, profile: Profile, options: &Options) -> Result<Environment> {
+pub(super) fn install(
+    vm: &mut Vm,
+    profile: Profile,
+    chunk_name: &[u8],
+    options: &Options,
+) -> Result<Environment> {
     let (globals, calls) = (vm.globals, vm.heap.new_table()?);
     match profile {
         Profile::Lua => stdlib::open(vm, Libraries::SAFE)?,
@@ -44,7 +49,7 @@ pub(super) fn install(vm: &mut Vm, profile: Profile, options: &Options) -> Resul
             vm.set_field(globals, "ChooseTranslationTable", choose)?;
         }
         Profile::Calls => {
-            for name in call_functions(&options.file_name) {
+            for name in call_functions(chunk_name) {
                 let call = vm.string(name)?;
                 let function = vm.new_native(record_call, [call, calls.into()])?;
                 vm.set_field(globals, name, function)?;
@@ -62,11 +67,12 @@ pub(super) fn install(vm: &mut Vm, profile: Profile, options: &Options) -> Resul
     Ok(Environment { presets, calls })
 }
 
-/// Each of the two files has only its own functions. Under another name, either may be meant.
-fn call_functions(file_name: &str) -> impl Iterator<Item = &'static str> {
-    let name = file_name.to_ascii_lowercase();
-    let setup = if name.starts_with("modsettings") { &[] } else { SETUP_FUNCTIONS };
-    let settings = if name.starts_with("dedicated_server_mods_setup") { &[] } else { SETTINGS_FUNCTIONS };
+/// Each of the two files has only its own functions. Under another name, or stripped of its name,
+/// either may be meant.
+fn call_functions(chunk_name: &[u8]) -> impl Iterator<Item = &'static str> + use<> {
+    let name = chunk_name.to_ascii_lowercase();
+    let setup = if name.starts_with(b"@modsettings") { &[] } else { SETUP_FUNCTIONS };
+    let settings = if name.starts_with(b"@dedicated_server_mods_setup") { &[] } else { SETTINGS_FUNCTIONS };
     setup.iter().chain(settings).copied()
 }
 

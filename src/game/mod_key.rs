@@ -41,7 +41,6 @@ pub(crate) fn workshop_id_of_folder(folder: &str) -> Option<&str> {
 
 /// The text of a key that may name a mod: a string other than the reserved one, or a number as `..`
 /// writes it. That keeps 14 digits, so a longer id names no mod unless it is quoted.
-#[allow(dead_code)]
 pub(crate) fn text(key: Value) -> Option<String> {
     let mut digits = Vec::new();
     let bytes = match key.as_number() {

@@ -130,7 +130,7 @@ impl Evaluation {
             .ok_or_else(|| Error::new(ErrorKind::Bytecode, "the bytecode's profile is unknown"))?;
         let limit = |fault| Error::limit(fault, &options.limits);
         let mut vm = Vm::new(profile.dialect(), options.limits).map_err(limit)?;
-        let environment = environment::install(&mut vm, profile, options).map_err(limit)?;
+        let environment = environment::install(&mut vm, profile, &chunk.0.name, options).map_err(limit)?;
         let printed = (profile == Profile::Lua).then(Printed::default);
         if let Some(printed) = &printed {
             vm.extension::<stdlib::Output>().0 = Box::new(printed.clone());
@@ -208,10 +208,8 @@ impl Evaluation {
         if let Some(error) = self.error {
             return Err(error);
         }
-        let mut output = Output {
-            json: Vec::with_capacity(self.vm.heap.allocated().min(1 << 20) / 2),
-            warnings: Vec::new(),
-        };
+        let mut output =
+            Output { json: Vec::with_capacity(self.vm.heap.allocated().min(1 << 20)), warnings: Vec::new() };
         self.write_json(&mut output.json, &mut output.warnings)?;
         if self.profile == Profile::Data && self.returned.is_nil() {
             output.warnings.push("the file returns nothing, so the game ignores it".into());

@@ -1,4 +1,4 @@
-//! Keeps `spec/schemas` in step with the types. `UPDATE_SPEC=1 cargo test` rewrites the files.
+//! Keeps `spec/schemas` in step with the types. `UPDATE_EXPECTED=1 cargo test` rewrites the files.
 
 use super::{Diagnostic, Info, files::Head};
 use schemars::{JsonSchema, generate::SchemaSettings};
@@ -45,11 +45,11 @@ fn assert_current<T: JsonSchema>(name: &str) {
     let schema = SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>();
     let text = serde_json::to_string_pretty(&schema).unwrap() + "\n";
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("spec/schemas").join(name);
-    if env::var_os("UPDATE_SPEC").is_some() {
+    if env::var_os("UPDATE_EXPECTED").is_some() {
         fs::write(&path, &text).unwrap();
     }
     let stored = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
-    assert!(stored == text, "spec/schemas/{name} is stale; run `UPDATE_SPEC=1 cargo test`");
+    assert!(stored == text, "spec/schemas/{name} is stale; run `UPDATE_EXPECTED=1 cargo test`");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::{
     Dialect, number,
-    vm::{Gc, Table, Type, Unpacked, Value, Vm},
+    vm::{Gc, Table, Unpacked, Value, Vm},
 };
 
 /// An array may be this long however few items it has.
@@ -33,7 +33,8 @@ fn sparse_array_length(table: Gc<Table>) -> Option<usize> {
 /// Whether JSON can show the value.
 #[inline(always)]
 pub fn is_data(value: Value) -> bool {
-    matches!(value.type_of(), Type::Boolean | Type::Number | Type::String | Type::Table)
+    let is_boolean = value.bits() == Value::TRUE.bits() || value.bits() == Value::FALSE.bits();
+    value.as_string().is_some() || value.as_number().is_some() || value.as_table().is_some() || is_boolean
 }
 
 /// Whether the hash part, as it stands, lists the members in their order and by string keys.

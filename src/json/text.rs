@@ -1,6 +1,8 @@
 //! Lua strings are bytes, and become text only on the way out.
 
+use crate::vm::{Gc, Str};
 use std::{borrow::Cow, fmt, str::FromStr};
+use wide::u8x16;
 
 type Decode = for<'a> fn(&'static encoding_rs::Encoding, &'a [u8]) -> (Cow<'a, str>, bool);
 type Encode = for<'a> fn(&'static encoding_rs::Encoding, &'a str) -> Cow<'a, [u8]>;
@@ -23,11 +25,8 @@ impl Encoding {
     pub(crate) fn decode(self, bytes: &[u8]) -> (Cow<'_, str>, bool) {
         match self.legacy {
             Some((encoding, decode, _)) => decode(encoding, bytes),
-            None => {
-                let text = String::from_utf8_lossy(bytes);
-                let has_replacements = matches!(text, Cow::Owned(_));
-                (text, has_replacements)
-            }
+            None => simdutf8::basic::from_utf8(bytes)
+                .map_or_else(|_| (String::from_utf8_lossy(bytes), true), |text| (text.into(), false)),
         }
     }
 
@@ -71,4 +70,21 @@ impl fmt::Debug for Encoding {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(self.name())
     }
+}
+
+/// Whether the string is UTF-8 and needs no escapes.
+#[inline(always)]
+pub(super) fn is_plain(string: Gc<Str>) -> bool {
+    let bytes = if string.bytes().len() < Str::HEAD { string.head() } else { string.bytes() };
+    let (mut all_bits, mut escapes) = (u8x16::ZERO, u8x16::ZERO);
+    let mut survey = |block: &[u8; 16]| {
+        let block = u8x16::from_array(*block);
+        all_bits |= block;
+        escapes |= block.simd_le(0x1F) | block.simd_eq(b'"') | block.simd_eq(b'\\');
+    };
+    // The last block overlaps the one before it.
+    bytes.as_chunks().0.iter().for_each(&mut survey);
+    bytes.last_chunk().map(survey);
+    escapes.to_bitmask() == 0
+        && (all_bits.to_bitmask() == 0 || simdutf8::basic::from_utf8(string.bytes()).is_ok())
 }

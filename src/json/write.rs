@@ -2,9 +2,11 @@
 
 use super::{
     Encoding,
+    buffer::Buffer,
     shape::{self, array_length, is_data},
+    text,
 };
-use crate::vm::{Fault, Gc, Result, Str, Table, Unpacked, Value, Vm};
+use crate::vm::{Fault, Gc, Result, Str, Table, Value, Vm};
 use std::fmt::Write;
 
 const MAX_DEPTH: usize = 200;
@@ -24,13 +26,14 @@ pub struct Style {
 }
 
 /// Adds JSON to a buffer, within the state's limits on output and steps.
+///
+/// Each value is written with the comma after it, and the last comma is taken back.
 pub struct Writer<'a> {
     vm: &'a mut Vm,
-    out: &'a mut Vec<u8>,
-    /// The length that `out` had, and the length that it may reach.
-    start: usize,
-    end: usize,
+    out: Buffer<'a>,
     style: Style,
+    /// `PLAIN`, or under another encoding a note that no string has.
+    plain_note: u8,
     /// The tables being written, outermost first.
     open: Vec<Gc<Table>>,
     cycles: usize,
@@ -40,8 +43,9 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(vm: &'a mut Vm, style: Style, out: &'a mut Vec<u8>, warnings: &'a mut Vec<String>) -> Self {
-        let (start, end) = (out.len(), out.len().saturating_add(vm.output_left()));
-        Self { vm, out, start, end, style, open: Vec::new(), cycles: 0, has_replaced_text: false, warnings }
+        let out = Buffer::new(out, vm.output_left());
+        let plain_note = if style.encoding.is_utf8() { PLAIN } else { u8::MAX };
+        Self { vm, out, style, plain_note, open: Vec::new(), cycles: 0, has_replaced_text: false, warnings }
     }
 
     pub fn write_value(mut self, value: Value) -> Result<()> {
@@ -56,108 +60,108 @@ impl<'a> Writer<'a> {
         self.finish()
     }
 
-    fn finish(self) -> Result<()> {
-        self.check_length(0)?;
-        self.vm.charge_output(self.out.len() - self.start)
-    }
-
-    #[inline(always)]
-    fn check_length(&self, more: usize) -> Result<()> {
-        if self.out.len() + more > self.end { Err(Fault::Output) } else { Ok(()) }
+    fn finish(mut self) -> Result<()> {
+        self.out.pop_if(b',');
+        self.vm.charge_output(self.out.added())
     }
 
     #[inline(always)]
     fn value(&mut self, value: Value) -> Result<()> {
-        match value.unpack() {
-            Unpacked::String(string) => return self.string(string),
-            Unpacked::Table(table) => return self.table(table),
-            Unpacked::Number(number) => return self.number(number),
-            Unpacked::Boolean(true) => self.out.extend_from_slice(b"true"),
-            Unpacked::Boolean(false) => self.out.extend_from_slice(b"false"),
-            _ => self.out.extend_from_slice(b"null"),
+        if let Some(string) = value.as_string() {
+            self.string(string, b',')
+        } else if let Some(number) = value.as_number() {
+            self.number(number)
+        } else if let Some(table) = value.as_table() {
+            self.table(table)
+        } else if value == Value::TRUE {
+            self.out.push(b"true,")
+        } else if value == Value::FALSE {
+            self.out.push(b"false,")
+        } else {
+            self.out.push(b"null,")
         }
-        Ok(())
     }
 
+    #[inline(always)]
     fn number(&mut self, number: f64) -> Result<()> {
-        const EXACT: f64 = (1u64 << 53) as f64;
-        match number as i64 {
-            digit @ 0..10 if digit as f64 == number => self.out.push(b'0' + digit as u8),
-            whole if whole as f64 == number && number.abs() <= EXACT => self.serialize(&whole),
-            _ if number.is_finite() => self.serialize(&number),
-            _ if number.is_nan() => self.serialize("NaN"),
-            _ => self.serialize(if number > 0.0 { "Infinity" } else { "-Infinity" }),
+        let small = number as u8;
+        if f64::from(small) != number || small > 99 {
+            return self.long_number(number);
         }
-        self.check_length(0)
-    }
-
-    fn serialize<T: serde::Serialize + ?Sized>(&mut self, value: &T) {
-        serde_json::to_writer(&mut *self.out, value).expect("writing to memory does not fail");
-    }
-
-    #[inline(always)]
-    fn string(&mut self, string: Gc<Str>) -> Result<()> {
-        let bytes = string.bytes();
-        self.check_length(bytes.len())?;
-        if string.note.get() != PLAIN || !self.style.encoding.is_utf8() {
-            return self.examine_string(string);
-        }
-        self.plain_string(bytes);
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn plain_string(&mut self, bytes: &[u8]) {
-        self.out.reserve(bytes.len() + 2);
-        self.out.push(b'"');
-        self.out.extend_from_slice(bytes);
-        self.out.push(b'"');
+        self.out.block(|block| {
+            let (tens, ones) = (b'0' + small / 10, b'0' + small % 10);
+            *block = if small < 10 { [ones, b',', 0] } else { [tens, ones, b','] };
+            2 + usize::from(small >= 10)
+        })
     }
 
     #[inline(never)]
-    fn examine_string(&mut self, string: Gc<Str>) -> Result<()> {
-        let bytes = string.bytes();
-        let needs_escape = |&byte: &u8| (byte < b' ') | (byte == b'"') | (byte == b'\\');
-        let escapes = bytes.iter().fold(0u8, |any, byte| any | u8::from(needs_escape(byte)));
-        let text = self.style.encoding.is_utf8().then(|| simdutf8::basic::from_utf8(bytes).ok()).flatten();
-        if text.is_some() && escapes == 0 {
-            string.note.set(PLAIN);
-            self.plain_string(bytes);
-            return Ok(());
+    fn long_number(&mut self, number: f64) -> Result<()> {
+        const EXACT: f64 = (1u64 << 53) as f64;
+        match number as i64 {
+            whole if whole as f64 == number && number.abs() <= EXACT => self.serialize(&whole, b','),
+            _ if number.is_finite() => self.serialize(&number, b','),
+            _ if number.is_nan() => self.serialize("NaN", b','),
+            _ => self.serialize(if number > 0.0 { "Infinity" } else { "-Infinity" }, b','),
         }
-        // A byte can become six, so a long string is refused before it is written.
-        if self.check_length(bytes.len().saturating_mul(6)).is_err() {
-            let long_escapes = bytes.iter().filter(|byte| matches!(byte, ..0x08 | 0x0B | 0x0E..0x20)).count();
-            self.check_length(bytes.len().saturating_add(long_escapes.saturating_mul(5)))?;
-        }
-        match text {
-            Some(text) => self.serialize(text),
-            None => self.decode(string),
-        }
-        self.check_length(0)
     }
 
-    #[cold]
-    fn decode(&mut self, string: Gc<Str>) {
-        // In pieces the text would decode differently; whole, it may triple, so the limit decides first.
-        let (text, has_replacements) = self.style.encoding.decode(string.bytes());
-        if self.check_length(text.len()).is_ok() {
-            self.serialize(&*text);
-        } else {
-            self.end = 0;
+    fn serialize<T: serde::Serialize + ?Sized>(&mut self, value: &T, follower: u8) -> Result<()> {
+        serde_json::to_writer(&mut self.out, value).map_err(|_| Fault::Output)?;
+        self.out.push(&[follower])
+    }
+
+    #[inline(always)]
+    fn string(&mut self, string: Gc<Str>, follower: u8) -> Result<()> {
+        if string.note.get() != self.plain_note && !self.is_plain(string) {
+            return self.escaped(string, follower);
         }
+        let length = string.bytes().len();
+        if length > Str::HEAD {
+            return self.quoted(string.bytes(), follower);
+        }
+        self.out.block(|block: &mut [u8; Str::HEAD + 3]| {
+            block[0] = b'"';
+            block[1..=Str::HEAD].copy_from_slice(string.head());
+            block[length + 1..length + 3].copy_from_slice(&[b'"', follower]);
+            length + 3
+        })
+    }
+
+    #[inline(never)]
+    fn quoted(&mut self, bytes: &[u8], follower: u8) -> Result<()> {
+        self.out.exactly(bytes.len() + 3, |target| {
+            target[0] = b'"';
+            target[1..=bytes.len()].copy_from_slice(bytes);
+            target[bytes.len() + 1..].copy_from_slice(&[b'"', follower]);
+        })
+    }
+
+    #[inline(never)]
+    fn is_plain(&self, string: Gc<Str>) -> bool {
+        let is_plain = self.style.encoding.is_utf8() && text::is_plain(string);
+        string.note.set(if is_plain { PLAIN } else { 0 });
+        is_plain
+    }
+
+    #[inline(never)]
+    fn escaped(&mut self, string: Gc<Str>, follower: u8) -> Result<()> {
+        // Decoding may triple the text, so one that cannot fit is refused first.
+        if string.bytes().len() / 4 > self.vm.output_left().saturating_sub(self.out.added()) {
+            return Err(Fault::Output);
+        }
+        self.vm.charge(string.bytes().len() / 2)?;
+        let (text, has_replacements) = self.style.encoding.decode(string.bytes());
         if has_replacements && !std::mem::replace(&mut self.has_replaced_text, true) {
             let warning = self.style.encoding.warning(&self.path_to(string.into()));
             self.warnings.push(warning);
         }
+        self.serialize(&*text, follower)
     }
 
     fn table(&mut self, table: Gc<Table>) -> Result<()> {
-        self.check_length(0)?;
-        self.vm.charge(self.open.len() / 8)?;
-        if self.open.contains(&table) {
-            self.cycle(table);
-            return Ok(());
+        if self.open.iter().any(|&open| open == table) {
+            return self.cycle(table);
         } else if self.open.len() == MAX_DEPTH {
             return Err(Fault::Depth);
         }
@@ -172,28 +176,30 @@ impl<'a> Writer<'a> {
 
     #[inline(always)]
     fn begin(&mut self, table: Gc<Table>, bracket: u8) -> Result<()> {
-        self.out.push(bracket);
-        self.vm.charge(SLOT_COST * (1 + table.items().len() + table.entries().len()))
+        self.vm
+            .charge(SLOT_COST * (1 + table.items().len() + table.entries().len()) + self.open.len() / 8)?;
+        self.out.push(&[bracket])
     }
 
-    /// Starts an item or a member. Each one ends with a comma, and `end` takes the last away.
     #[inline(always)]
     fn indent(&mut self, depth: usize) -> Result<()> {
-        if self.style.is_indented {
-            self.out.push(b'\n');
-            self.out.resize(self.out.len() + 2 * depth, b' ');
-            self.check_length(0)?;
-        }
-        Ok(())
+        if self.style.is_indented { self.new_line(depth) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn new_line(&mut self, depth: usize) -> Result<()> {
+        self.out.exactly(1 + 2 * depth, |line| {
+            line.fill(b' ');
+            line[0] = b'\n';
+        })
     }
 
     #[inline(always)]
     fn end(&mut self, bracket: u8) -> Result<()> {
-        if self.out.pop_if(|last| *last == b',').is_some() {
+        if self.out.pop_if(b',') {
             self.indent(self.open.len() - 1)?;
         }
-        self.out.push(bracket);
-        Ok(())
+        self.out.push(&[bracket, b','])
     }
 
     #[inline(always)]
@@ -202,7 +208,6 @@ impl<'a> Writer<'a> {
         for key in 1..length as i64 + 1 {
             self.indent(self.open.len())?;
             self.value(table.get_integer(key))?;
-            self.out.push(b',');
         }
         self.end(b']')
     }
@@ -234,30 +239,27 @@ impl<'a> Writer<'a> {
     fn member(&mut self, table: Gc<Table>, key: Value, value: Value) -> Result<()> {
         self.indent(self.open.len())?;
         match key.as_string() {
-            Some(name) => self.string(name)?,
-            None => self.plain_string(&shape::key_name(self.vm, table, key)),
+            Some(name) => self.string(name, b':')?,
+            None => self.quoted(&shape::key_name(self.vm, table, key), b':')?,
         }
-        self.out.push(b':');
         if self.style.is_indented {
-            self.out.push(b' ');
+            self.out.push(b" ")?;
         }
-        self.value(value)?;
-        self.out.push(b',');
-        Ok(())
+        self.value(value)
     }
 
     #[cold]
-    fn cycle(&mut self, table: Gc<Table>) {
-        self.out.extend_from_slice(b"null");
+    fn cycle(&mut self, table: Gc<Table>) -> Result<()> {
         self.cycles += 1;
-        if self.cycles > MAX_CYCLE_WARNINGS {
-            return;
+        if self.cycles <= MAX_CYCLE_WARNINGS {
+            let warning =
+                format!("{} is a table inside itself, and is written as null", self.path_to(table.into()));
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
         }
-        let warning =
-            format!("{} is a table inside itself, and is written as null", self.path_to(table.into()));
-        if !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
-        }
+        self.vm.charge(self.open.len() / 8)?;
+        self.out.push(b"null,")
     }
 
     /// The way to `target` in the innermost open table, such as `options[2].label`. It is worked out

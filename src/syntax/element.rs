@@ -99,6 +99,12 @@ impl<'a> Token<'a> {
         &self.green.text().as_bytes()[self.space_length()..]
     }
 
+    /// Equal for two tokens only if they have the same text.
+    #[inline(always)]
+    pub(crate) fn identity(self) -> usize {
+        std::ptr::from_ref(self.green).addr()
+    }
+
     /// The white space between the token before and this one.
     pub fn leading_space(self) -> &'a str {
         &self.green.text()[..self.space_length()]

@@ -83,6 +83,9 @@ impl Parser<'_> {
 
     fn statement(&mut self) {
         let marker = self.start();
+        if self.is_at_line_start() {
+            self.regain_footing();
+        }
         let kind = match self.token.kind {
             Name | LeftParenthesis => self.assignment_or_call(),
             Local => self.local(),

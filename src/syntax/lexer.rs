@@ -4,6 +4,7 @@ use super::{SyntaxKind, literal};
 use crate::{Dialect, lines::line_ending_length, number};
 use memchr::{memchr, memchr2};
 use std::ops::Range;
+use wide::u8x16;
 
 /// A token's place in the text. Its leading white space runs from `space` to `start`.
 #[derive(Clone, Copy)]
@@ -21,26 +22,35 @@ pub(super) struct Flaw {
     pub near: Option<Range<usize>>,
 }
 
-const SPACE: u8 = 1;
-const WORD: u8 = 2;
-/// Ends the plain run of a quoted string.
-const STRING_STOP: u8 = 4;
+// Runs are measured sixteen bytes at a time. A loop over single bytes would end in a mispredicted
+// branch for nearly every token.
 
-static CLASSES: [u8; 256] = {
-    let mut classes = [0; 256];
-    let mut byte = 0;
-    while byte < 128u8 {
-        classes[byte as usize] = match byte {
-            b'\n' | b'\r' => SPACE | STRING_STOP,
-            b' ' | b'\t' | 0x0B | 0x0C => SPACE,
-            b'"' | b'\'' | b'\\' => STRING_STOP,
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => WORD,
-            _ => 0,
-        };
-        byte += 1;
-    }
-    classes
-};
+#[inline(always)]
+fn within(bytes: u8x16, low: u8, high: u8) -> u8x16 {
+    (bytes - low).simd_le(high - low)
+}
+
+#[inline(always)]
+fn spaces(bytes: u8x16) -> u8x16 {
+    bytes.simd_eq(b' ') | within(bytes, b'\t', b'\r')
+}
+
+#[inline(always)]
+fn word_characters(bytes: u8x16) -> u8x16 {
+    within(bytes | u8x16::splat(0x20), b'a', b'z') | within(bytes, b'0', b'9') | bytes.simd_eq(b'_')
+}
+
+/// Everything that needs no attention inside a quoted string.
+#[inline(always)]
+fn plain_characters(bytes: u8x16) -> u8x16 {
+    !(bytes.simd_eq(b'"') | bytes.simd_eq(b'\'') | bytes.simd_eq(b'\\') | bytes.simd_le(b'\r'))
+}
+
+/// The last bytes of a text, padded with NULs, which end every kind of run.
+#[cold]
+fn last_block(rest: &[u8]) -> [u8; 16] {
+    std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0))
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Lexer<'a> {
@@ -54,7 +64,7 @@ impl Lexer<'_> {
     /// The token whose white space starts at `space`.
     #[inline(always)]
     pub fn token_at(&self, space: usize) -> Lexeme {
-        let start = self.skip(space, |class| class & SPACE != 0);
+        let start = self.skip(space, spaces);
         let (kind, end) = self.scan(start, &mut None);
         Lexeme { kind, space, start, end }
     }
@@ -78,11 +88,16 @@ impl Lexer<'_> {
     }
 
     #[inline(always)]
-    fn skip(&self, mut at: usize, accepts: impl Fn(u8) -> bool) -> usize {
-        while self.text.get(at).is_some_and(|&byte| accepts(CLASSES[usize::from(byte)])) {
-            at += 1;
+    fn skip(&self, mut at: usize, class: impl Fn(u8x16) -> u8x16) -> usize {
+        loop {
+            let rest = &self.text[at..];
+            let block = rest.first_chunk().copied().unwrap_or_else(|| last_block(rest));
+            let run = class(u8x16::from_array(block)).to_bitmask().trailing_ones() as usize;
+            at += run;
+            if run < block.len() {
+                return at;
+            }
         }
-        at
     }
 
     #[inline(always)]
@@ -92,7 +107,7 @@ impl Lexer<'_> {
         let second = || self.text.get(start + 1).copied();
         let (kind, length) = match first {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
-                let end = self.skip(start + 1, |class| class & WORD != 0);
+                let end = self.skip(start + 1, word_characters);
                 return (self.word(&self.text[start..end]), end);
             }
             b'0'..=b'9' => return self.numeral(start, flaw),
@@ -172,7 +187,7 @@ impl Lexer<'_> {
             from + rest[from..].iter().take_while(|byte| accepts(byte)).count()
         };
         let mut length = run(0, u8::is_ascii_digit);
-        if rest.get(length).is_none_or(|&byte| byte != b'.' && CLASSES[usize::from(byte)] & WORD == 0) {
+        if rest.get(length).is_none_or(|&byte| !matches!(byte, b'.' | b'_') && !byte.is_ascii_alphabetic()) {
             return (SyntaxKind::Number, start + length);
         }
         let exponent = |at: usize, letter: u8| match rest[at..] {
@@ -182,7 +197,7 @@ impl Lexer<'_> {
         };
         if self.dialect == Dialect::Lua51 {
             length = run(length, |byte| matches!(byte, b'0'..=b'9' | b'.'));
-            length = run(length + exponent(length, b'e'), |&byte| CLASSES[usize::from(byte)] & WORD != 0);
+            length = self.skip(start + length + exponent(length, b'e'), word_characters) - start;
         } else {
             let is_hex = matches!(rest, [b'0', b'x' | b'X', ..]);
             length += usize::from(is_hex);
@@ -203,7 +218,7 @@ impl Lexer<'_> {
     fn quoted(&self, start: usize, flaw: &mut Option<Flaw>) -> Scanned {
         let (quote, mut at, mut kind) = (self.text[start], start + 1, SyntaxKind::String);
         loop {
-            at = self.skip(at, |class| class & STRING_STOP == 0);
+            at = self.skip(at, plain_characters);
             match self.text.get(at) {
                 None => return invalid(flaw, "unfinished string", None, at),
                 Some(b'\n' | b'\r') => return invalid(flaw, "unfinished string", Some(start..at), at),

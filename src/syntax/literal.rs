@@ -56,7 +56,7 @@ pub(super) fn escape(text: &[u8], dialect: Dialect) -> Result<(Option<u8>, usize
 #[inline]
 pub(crate) fn plain_string(literal: &[u8]) -> Option<&[u8]> {
     match literal {
-        [b'"' | b'\'', body @ .., _] if memchr(b'\\', body).is_none() => Some(body),
+        [b'"' | b'\'', body @ .., _] if !body.contains(&b'\\') => Some(body),
         _ => None,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     SyntaxError, SyntaxKind,
-    cache::{self, Cache, MAX_TABLE_BYTES},
+    cache::{self, Cache, MAX_TABLE_BYTES, SharedTable},
     element::{MAX_LEADING_SPACE, raw_kind},
     lexer::{Lexeme, Lexer},
     tree::{ParseOptions, Text, TooLarge},
@@ -31,6 +31,7 @@ pub(super) struct Parser<'a> {
     pub token: Lexeme,
     /// Where the token before it ended. Comments between the two are not in the tree yet.
     pub previous_end: usize,
+    has_trivia: bool,
     finished: Vec<Green>,
     cache: Cache,
     /// Elements built so far, shared ones counted each time, so that the limit ignores the cache.
@@ -66,6 +67,7 @@ impl<'a> Parser<'a> {
             lexer,
             token: lexer.significant_token_at(options.preamble),
             previous_end: options.preamble,
+            has_trivia: true,
             finished: Vec::with_capacity(256),
             cache: Cache::take(options.dialect),
             elements: 0,
@@ -120,7 +122,7 @@ impl<'a> Parser<'a> {
     pub fn bump(&mut self) {
         self.add_trivia();
         let Lexeme { kind, space, start, end } = self.token;
-        let token = self.cache.token(raw_kind(kind, start - space), &self.source[space..], end - space);
+        let token = self.cache.token(raw_kind(kind, start - space), self.source, space, end);
         self.finished.push(token.into());
         self.elements += 1;
         self.move_to(end);
@@ -141,6 +143,7 @@ impl<'a> Parser<'a> {
 
     #[inline(never)]
     fn pass_trivia(&mut self) {
+        self.has_trivia = true;
         self.token = self.lexer.significant_token_at(self.previous_end);
         if self.elements > self.max_elements {
             self.give_up();
@@ -150,13 +153,14 @@ impl<'a> Parser<'a> {
     /// Adds the comments before the current token. They wait until now so that no node ends in one.
     #[inline(always)]
     fn add_trivia(&mut self) {
-        if self.token.start - self.previous_end > MAX_LEADING_SPACE || self.previous_end != self.token.space {
+        if self.has_trivia {
             self.add_trivia_slowly();
         }
     }
 
     #[inline(never)]
     fn add_trivia_slowly(&mut self) {
+        self.has_trivia = false;
         loop {
             let Lexeme { mut space, start, end, .. } = if self.previous_end == self.token.space {
                 self.token
@@ -174,7 +178,7 @@ impl<'a> Parser<'a> {
             // Past the memory limit there will be no tree.
             if self.elements <= self.max_elements {
                 let kind = raw_kind(SyntaxKind::Comment, start - space);
-                self.finished.push(cache::new_token(kind, &self.source[space..end]).into());
+                self.finished.push(cache::new_token(kind, self.source, space..end).into());
                 self.elements += 1;
             }
             self.previous_end = end;
@@ -182,7 +186,7 @@ impl<'a> Parser<'a> {
     }
 
     fn push_rare(&mut self, kind: SyntaxKind, start: usize, end: usize) {
-        self.finished.push(cache::new_token(raw_kind(kind, 0), &self.source[start..end]).into());
+        self.finished.push(cache::new_token(raw_kind(kind, 0), self.source, start..end).into());
         self.elements += 1;
     }
 
@@ -240,6 +244,11 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Lets errors be reported again once the current token, which clearly starts a statement, is accepted.
+    pub fn regain_footing(&mut self) {
+        self.quiet_until = self.quiet_until.min(self.elements + 1);
+    }
+
     /// Puts the current token, which has been reported, in an `Error` node.
     #[cold]
     pub fn skip_token(&mut self) {
@@ -259,7 +268,7 @@ impl<'a> Parser<'a> {
             self.push_rare(SyntaxKind::Invalid, self.previous_end, end);
         }
         (self.previous_end, self.token) = (end, self.lexer.token_at(end));
-        self.quiet_until = usize::MAX;
+        (self.has_trivia, self.quiet_until) = (false, usize::MAX);
         self.peculiarities += 1;
     }
 
@@ -319,13 +328,14 @@ impl<'a> Parser<'a> {
             && self.previous_end == space + text.len()
             && self.peculiarities == peculiarities
         {
-            self.cache.keep_table(
+            let (elements, depth) = (self.elements - elements, self.deepest - self.depth);
+            self.cache.offer_table(hash, || SharedTable {
                 hash,
-                text,
-                node.clone(),
-                self.elements - elements,
-                self.deepest - self.depth,
-            );
+                text: text.into(),
+                node: node.clone(),
+                elements,
+                depth,
+            });
         }
     }
 }

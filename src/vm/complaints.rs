@@ -26,8 +26,7 @@ impl Vm {
         let mut message = format!("attempt to {action} ").into_bytes();
         let kind = format!("a {} value", value.type_name());
         let variable = position.as_ref().zip(place).and_then(|((closure, pc), place)| {
-            // Naming reads the function's code, which may be long.
-            self.heap.steps -= i64::from(closure.cost);
+            self.heap.steps -= closure.naming_cost();
             describe(closure.chunk(), closure.prototype(), *pc, place)
         });
         match variable {

@@ -15,8 +15,9 @@ pub struct Program {
 }
 
 impl Program {
-    pub(super) fn owned_size(&self) -> usize {
-        self.chunk.size() + size_of_val(&*self.constants) + size_of_val(&*self.code)
+    /// The memory that a program of `chunk` holds outside the heap.
+    pub(super) fn owned_size(chunk: &Chunk) -> usize {
+        chunk.size() + chunk.constants.len() * size_of::<Value>() + size_of_val(&*chunk.code)
     }
 }
 
@@ -43,6 +44,11 @@ impl Closure {
 
     pub fn prototype_index(&self) -> usize {
         self.index as usize
+    }
+
+    /// The steps that naming one of its registers costs, which reads all its code and locals.
+    pub(super) fn naming_cost(&self) -> i64 {
+        i64::from(self.cost) + self.prototype().locals.len() as i64
     }
 
     pub fn prototype(&self) -> &Prototype {
@@ -181,6 +187,7 @@ impl Vm {
 
     /// The main function of `chunk`. If it has exactly one upvalue, that is set to `environment`.
     pub fn link(&mut self, chunk: Arc<Chunk>, environment: Value) -> Result<Gc<Closure>> {
+        self.heap.account(Program::owned_size(&chunk))?;
         self.interner.reserve(chunk.constants.len());
         let mut constants = Vec::with_capacity(chunk.constants.len());
         for constant in &chunk.constants {
@@ -195,7 +202,6 @@ impl Vm {
         let main = chunk.main();
         let initial = if chunk.prototypes[main].captures.len() == 1 { environment } else { Value::NIL };
         let program = Program { mark: Mark::fresh(), chunk, constants: constants.into(), code };
-        self.heap.account(program.owned_size())?;
         let program = self.heap.new_owner(program)?;
         self.new_closure(program, main, |vm, _| {
             let mut value = initial;

@@ -19,7 +19,7 @@ use std::{
 /// sanitizers catch a value that the collector cannot see.
 pub const STRESS: bool = cfg!(feature = "stress-collector");
 /// Larger blocks do not go into pages.
-const LARGEST_SMALL: usize = if STRESS || cfg!(fuzzing) { 0 } else { 8 << 10 };
+const LARGEST_SMALL: usize = if STRESS { 0 } else { 8 << 10 };
 /// A larger block that does not fit the current hole gets a page aside, so that holes are not wasted.
 const LARGEST_HOLE_SEEKER: usize = 256;
 /// Late enough that a manifest never collects.

@@ -59,8 +59,7 @@ impl Vm {
         let instruction = caller.chunk().code_of(caller.prototype())[pc];
         let event = match instruction.opcode {
             Opcode::Call | Opcode::TailCall => {
-                // Naming reads the caller's code, which may be long.
-                self.heap.steps -= i64::from(caller.cost);
+                self.heap.steps -= caller.naming_cost();
                 let variable = caller.chunk().describe_register(caller.prototype(), pc, instruction.a)?;
                 return Some((variable.origin, variable.name.to_vec()));
             }

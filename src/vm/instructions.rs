@@ -87,9 +87,9 @@ impl Vm {
     pub(super) fn run_new_table(&mut self, closure: Gc<Closure>, instruction: Instruction) -> Result<Value> {
         let live = self.slot_of(instruction.c);
         self.safe_point(live)?;
-        let program = &closure.program;
-        let mut entries = program.chunk.templates[instruction.d as usize..].iter();
-        self.heap.instantiate(&mut entries, &program.constants).map(Value::from)
+        let mut template = closure.chunk().templates[instruction.d as usize..].as_ptr();
+        // SAFETY: the verifier has checked that a template of this chunk starts there.
+        unsafe { self.heap.instantiate(&mut template, closure.constants) }.map(Value::from)
     }
 
     #[inline(never)]

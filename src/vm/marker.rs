@@ -78,7 +78,7 @@ impl<'a> Marker<'a> {
         if program.mark.give(self.colour) {
             self.keep(program, size_of::<Program>());
             self.work += program.constants.len() + program.chunk.prototypes.len();
-            self.owned += program.owned_size();
+            self.owned += Program::owned_size(&program.chunk);
             program.constants.iter().for_each(|&constant| self.visit(constant));
         }
     }

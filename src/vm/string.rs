@@ -18,6 +18,10 @@ pub struct Str {
     length: u32,
 }
 
+impl Str {
+    pub const HEAD: usize = 20;
+}
+
 impl Gc<Str> {
     /// The bytes live as long as the string does, which is why the caller may choose the lifetime.
     #[inline(always)]
@@ -26,8 +30,15 @@ impl Gc<Str> {
         unsafe { slice::from_raw_parts(self.tail(), self.length as usize) }
     }
 
+    /// The first bytes, padded with spaces. Copying a fixed number is far quicker than a short `memcpy`.
+    #[inline(always)]
+    pub fn head<'a>(self) -> &'a [u8; Str::HEAD] {
+        // SAFETY: `intern` initialised at least this many bytes behind the header.
+        unsafe { &*self.tail() }
+    }
+
     pub(super) fn size(self) -> usize {
-        size_of::<Str>() + self.length as usize
+        size_of::<Str>() + Str::HEAD.max(self.length as usize)
     }
 }
 
@@ -82,9 +93,12 @@ impl Vm {
             self.heap.account(256 * Interner::OVERHEAD)?;
         }
         let header = Str { mark: Mark::fresh(), note: Cell::new(0), hash, length: bytes.len() as u32 };
-        let string = self.heap.new_object(header, bytes.len())?;
+        let string = self.heap.new_object(header, Str::HEAD.max(bytes.len()))?;
         // SAFETY: the block has room for the bytes behind the header.
-        unsafe { string.tail::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        unsafe {
+            string.tail::<[u8; Str::HEAD]>().write([b' '; Str::HEAD]);
+            string.tail::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+        }
         self.interner.strings.insert_unique(spread(hash), string, |string| spread(string.hash));
         Ok(string)
     }

@@ -305,7 +305,7 @@ impl Table {
         }
     }
 
-    fn add_to_index(&self, key: Value, position: u32) {
+    pub(super) fn add_to_index(&self, key: Value, position: u32) {
         let (slots, mut slot) = self.index_for(key);
         while slots[slot].get() != 0 {
             slot = (slot + 1) & (slots.len() - 1);

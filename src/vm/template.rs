@@ -1,34 +1,58 @@
 //! Builds a table, nested ones included, from a constructor's template.
 
-use super::{Gc, Heap, Result, Table, Value, resize::constructor_size};
+use super::{
+    Entry, Gc, Heap, Result, Table, Value,
+    resize::constructor_size,
+    table::{MAX_SCANNED, filter_bit},
+};
 use crate::bytecode::TemplateEntry;
-use std::slice::Iter;
 
 impl Heap {
-    /// Reads one whole template from `entries`. The verifier has bounded its depth.
-    pub(super) fn instantiate(
+    /// Builds the template that `next` points to, and leaves `next` at its end.
+    ///
+    /// # Safety
+    /// The template must be a verified one, and `constants` those of its chunk.
+    pub(super) unsafe fn instantiate(
         &mut self,
-        entries: &mut Iter<TemplateEntry>,
-        constants: &[Value],
+        next: &mut *const TemplateEntry,
+        constants: *const Value,
     ) -> Result<Gc<Table>> {
-        let TemplateEntry { key: items, value: fields } = *entries.next().expect("templates are verified");
-        let table = self.new_table_with(constructor_size(items as usize), fields as usize)?;
-        let mut position = 0;
-        for _ in 0..items + fields {
-            let entry = *entries.next().expect("templates are verified");
-            let value = match entry.value {
-                TemplateEntry::NESTED => self.instantiate(entries, constants)?.into(),
-                constant => constants[constant as usize],
-            };
-            match entry.key {
-                TemplateEntry::POSITIONAL => {
+        // SAFETY: the verifier has checked that the template is whole, that its counts are right and
+        // its constants in range, and that it does not nest deeply.
+        unsafe {
+            let TemplateEntry { key: items, value: fields } = **next;
+            let table = self.new_table_with(constructor_size(items as usize), fields as usize)?;
+            let (mut entry, mut position) = (next.add(1), 0);
+            let (entries, mut used, mut filter) = (table.entries.get(), 0, 0);
+            for _ in 0..items + fields {
+                let TemplateEntry { key, value } = *entry;
+                entry = entry.add(1);
+                let value = if value == TemplateEntry::NESTED {
+                    *next = entry;
+                    let nested = self.instantiate(next, constants)?;
+                    entry = *next;
+                    nested.into()
+                } else {
+                    *constants.add(value as usize)
+                };
+                if key < TemplateEntry::COMPUTED {
+                    let key = *constants.add(key as usize);
+                    entries.add(used as usize).write(Entry { key: key.into(), value: value.into() });
+                    (used, filter) = (used + 1, filter | filter_bit(key));
+                } else if key == TemplateEntry::POSITIONAL {
                     table.set_item(position, value);
                     position += 1;
                 }
-                TemplateEntry::COMPUTED => {}
-                key => table.append(constants[key as usize], value),
             }
+            table.used.set(used);
+            table.filter.set(filter);
+            if table.capacity() > MAX_SCANNED {
+                (0..)
+                    .zip(table.entries())
+                    .for_each(|(position, entry)| table.add_to_index(entry.key.get(), position));
+            }
+            *next = entry;
+            Ok(table)
         }
-        Ok(table)
     }
 }

@@ -1,4 +1,4 @@
-//! The syntax tree. Each `.lua` file here has its outline beside it; `UPDATE_TREES=1` rewrites those.
+//! The syntax tree. Each `.lua` file here has its outline beside it; `UPDATE_EXPECTED=1` rewrites those.
 
 use dstlua::{
     Dialect, ErrorKind, Limits,
@@ -26,7 +26,7 @@ fn outlines_are_as_recorded() {
         let options =
             Options { file_name: path.file_name().unwrap().to_string_lossy().into(), ..Options::default() };
         let outline = game::tree(&fs::read(&path).unwrap(), Format::Outline, &options).unwrap();
-        if std::env::var_os("UPDATE_TREES").is_some() {
+        if std::env::var_os("UPDATE_EXPECTED").is_some() {
             fs::write(path.with_extension("tree"), &outline).unwrap();
         }
         assert_eq!(outline, fs::read_to_string(path.with_extension("tree")).unwrap(), "{}", path.display());

@@ -1,6 +1,6 @@
 //! Finds the mods under some paths.
 
-use super::script::{MANIFEST, Script, is_legacy_name, is_manifest_name};
+use super::script::{MANIFEST, Script, folder_name, is_legacy_name, is_manifest_name};
 use crate::{Limits, Result};
 use std::{
     collections::HashSet,
@@ -25,6 +25,14 @@ enum Origin {
 }
 
 impl FoundMod {
+    /// What the game would call the mod's folder, going by the path alone.
+    pub(super) fn folder_name(&self) -> String {
+        match self.origin {
+            Origin::Unsearchable(_) => folder_name(&self.path.join(MANIFEST)),
+            _ => folder_name(&self.path),
+        }
+    }
+
     /// Reads the manifest.
     pub fn read(&self, limits: &Limits) -> Result<Script> {
         match &self.origin {

@@ -1,6 +1,6 @@
 //! One line of JSON for each of many mods.
 
-use super::{FoundMod, Script, ordered, script::folder_name};
+use super::{FoundMod, Script, ordered};
 use crate::{
     Error, Limits,
     game::{Evaluation, Options, Profile, compile, info::write_info, manifest::Manifest},
@@ -70,7 +70,7 @@ fn row(found: &FoundMod, options: &Options, given_name: Option<&str>, member: &s
     let mut options = match &script {
         Ok(script) => script.options(options, given_name),
         Err(_) => Options {
-            folder_name: given_name.map_or_else(|| folder_name(&found.path), String::from),
+            folder_name: given_name.map_or_else(|| found.folder_name(), String::from),
             ..options.clone()
         },
     };
