@@ -16,6 +16,7 @@ use std::{
 };
 
 pub(super) const SETUP_FILE: &str = "dedicated_server_mods_setup.lua";
+#[cfg(feature = "files")]
 pub(super) const SETTINGS_FILE: &str = "modsettings.lua";
 /// No folder's name is longer.
 const MAX_NAME: usize = 255;

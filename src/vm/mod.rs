@@ -34,6 +34,7 @@ mod value;
 pub use arguments::{Args, NOTHING, one};
 pub use function::{Closure, Iteration, Native, Outcome, Program, Upvalue};
 pub use heap::{BYTES_PER_STEP, Heap};
+#[cfg(not(target_family = "wasm"))]
 pub use inspect::{Activation, Slot};
 pub use metatable::Event;
 pub use object::{Gc, Userdata};
