@@ -24,6 +24,7 @@ pub struct ModList {
 
 /// One mod of a `modoverrides.lua`.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ListedMod {
     /// The file.
     pub path: String,
@@ -51,6 +52,7 @@ pub struct ListedMod {
 
 /// An option, and the value that the mod will read.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct EffectiveOption {
     /// The key in `modoverrides.lua`.
     pub name: String,

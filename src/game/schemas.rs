@@ -1,6 +1,6 @@
 //! Keeps `spec/schemas` in step with the types. `UPDATE_EXPECTED=1 cargo test` rewrites the files.
 
-use super::{Diagnostic, Info, files::Head};
+use super::{Diagnostic, Info, ListedMod, files::Head};
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::Serialize;
 use std::{env, fs, path::Path};
@@ -41,6 +41,10 @@ struct ScanInfoRow {
 #[derive(Serialize, JsonSchema)]
 struct Problems(Vec<Diagnostic>);
 
+/// What `dstlua mods list --json` prints.
+#[derive(Serialize, JsonSchema)]
+struct ModList(Vec<ListedMod>);
+
 fn assert_current<T: JsonSchema>(name: &str) {
     let schema = SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>();
     let text = serde_json::to_string_pretty(&schema).unwrap() + "\n";
@@ -58,6 +62,7 @@ fn schemas_match_the_types() {
     assert_current::<ScanRow>("scan-row.json");
     assert_current::<ScanInfoRow>("scan-info-row.json");
     assert_current::<Problems>("problems.json");
+    assert_current::<ModList>("mod-list.json");
 }
 
 /// `Error` here stands in for one whose `Serialize` is written by hand.
