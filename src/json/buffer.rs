@@ -70,9 +70,13 @@ impl<'a> Buffer<'a> {
     /// Takes back the last byte if it is `byte`, and says whether it was.
     #[inline(always)]
     pub fn pop_if(&mut self, byte: u8) -> bool {
-        let is_there = self.bytes[self.length - 1] == byte;
-        self.length -= usize::from(is_there);
-        is_there
+        // Not `length -= usize::from(is_there)`: rustc 1.95 and 1.96 lose a comparison with a constant
+        // that is both converted and branched on (in the MIR pass SimplifyComparisonIntegral).
+        if self.bytes[self.length - 1] != byte {
+            return false;
+        }
+        self.length -= 1;
+        true
     }
 }
 
