@@ -3,7 +3,7 @@
 use super::{
     Compiler,
     code::{Jumps, Register},
-    operand::{Operand, Place, Value},
+    operand::{Operand, Value},
     reader::Reader,
 };
 use crate::{
@@ -116,7 +116,7 @@ impl<'a> Compiler<'a> {
         let last = self.expression(last);
         let register = self.in_next_register(last);
         self.land(&exits);
-        last.with(Value::Variable(Place::Register(register)))
+        Operand::temporary(register)
     }
 
     /// If the expression's truth is `deciding`, leaves it in the first free register and exits.
@@ -159,7 +159,7 @@ impl<'a> Compiler<'a> {
         self.emit(Opcode::LoadFalseAndJump, base, 0, 0, 1);
         self.land(&[jump]);
         self.emit(Opcode::LoadConstant, base, 0, 0, Constant::TRUE);
-        Operand { value: Value::Variable(Place::Register(base)), base }
+        Operand::temporary(base)
     }
 
     /// Gives the jump that is taken when the chain's result is `jump_if`.

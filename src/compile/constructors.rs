@@ -13,6 +13,7 @@ use super::{
     reader::Reader,
 };
 use crate::{
+    Dialect,
     bytecode::{Constant, Opcode, Span, TemplateEntry},
     syntax::{Element, Node, SyntaxKind},
 };
@@ -62,7 +63,7 @@ struct Table {
 impl<'a> Compiler<'a> {
     pub(super) fn constructor(&mut self, node: Node<'a>) -> Operand {
         let start = self.constructors.entries.len();
-        self.table(node).unwrap_or_else(|| {
+        self.table(node).map(Operand::temporary).unwrap_or_else(|| {
             let template = self.finish_template(start);
             self.open(self.free(), Opcode::NewTable, 0, self.free(), template)
         })
@@ -74,9 +75,9 @@ impl<'a> Compiler<'a> {
         template.start
     }
 
-    /// Compiles a constructor. A wholly constant one gives nothing, and leaves its template behind.
+    /// Compiles a constructor into a new temporary. A wholly constant one gives nothing, and leaves its template behind.
     #[inline(always)]
-    fn table(&mut self, node: Node<'a>) -> Option<Operand> {
+    fn table(&mut self, node: Node<'a>) -> Option<Register> {
         let constructors = &mut self.constructors;
         let (start, slot) = (constructors.entries.len(), recent_slot(node.identity()));
         if let (identity, template) = constructors.remembered[slot]
@@ -88,16 +89,16 @@ impl<'a> Compiler<'a> {
             self.position = node.end();
             return None;
         }
-        let operand = self.fields(node);
+        let register = self.fields(node);
         let constructors = &mut self.constructors;
-        if operand.is_none() && constructors.entries.len() - start <= MAX_REMEMBERED_ENTRIES {
+        if register.is_none() && constructors.entries.len() - start <= MAX_REMEMBERED_ENTRIES {
             let template = Span::append(&mut constructors.remembered_entries, &constructors.entries[start..]);
             constructors.remembered[slot] = (node.identity(), template);
         }
-        operand
+        register
     }
 
-    fn fields(&mut self, node: Node<'a>) -> Option<Operand> {
+    fn fields(&mut self, node: Node<'a>) -> Option<Register> {
         let mut reader = Reader::new(node);
         self.pass(&mut reader);
         let start = self.constructors.entries.len();
@@ -139,7 +140,19 @@ impl<'a> Compiler<'a> {
             return None;
         }
         self.instruction(creation).d = self.finish_template(start);
-        Some(Operand { value: Value::Variable(Place::Register(register)), base: register })
+        Some(register)
+    }
+
+    /// Adds an entry that holds `value`, if that is a literal. This is most of what a manifest has.
+    #[inline(always)]
+    fn literal_entry(&mut self, key: u32, value: Element<'a>) -> bool {
+        let Element::Token(token) = value else { return false };
+        if matches!(token.kind(), SyntaxKind::Name | SyntaxKind::Ellipsis) {
+            return false;
+        }
+        let value = self.token_constant(token);
+        self.constructors.entries.push(TemplateEntry { key, value });
+        true
     }
 
     /// Adds an entry for `key` to the template. Gives the value, unless the entry could take it.
@@ -147,25 +160,20 @@ impl<'a> Compiler<'a> {
     fn template_entry(&mut self, key: u32, value: Element<'a>, may_hold_value: bool) -> Option<Operand> {
         let index = self.constructors.entries.len();
         self.constructors.entries.push(TemplateEntry { key, value: Constant::NIL });
-        if !may_hold_value {
-            return Some(self.expression(value));
+        if let Some(node) = value.as_node().filter(|node| may_hold_value && node.kind() == SyntaxKind::Table)
+        {
+            let register = self.table(node);
+            if register.is_none() {
+                self.constructors.entries[index].value = TemplateEntry::NESTED;
+            }
+            return register.map(Operand::temporary);
         }
-        let (constant, operand) = match value {
-            Element::Node(node) if node.kind() == SyntaxKind::Table => match self.table(node) {
-                None => (TemplateEntry::NESTED, None),
-                operand => (Constant::NIL, operand),
-            },
-            Element::Token(token) if !matches!(token.kind(), SyntaxKind::Name | SyntaxKind::Ellipsis) => {
-                self.position = token.end();
-                (self.token_constant(token), None)
-            }
-            _ => {
-                let operand = self.expression(value);
-                self.as_constant(operand).map_or((Constant::NIL, Some(operand)), |constant| (constant, None))
-            }
+        let operand = self.expression(value);
+        let Some(constant) = may_hold_value.then(|| self.as_constant(operand)).flatten() else {
+            return Some(operand);
         };
         self.constructors.entries[index].value = constant;
-        operand
+        None
     }
 
     /// Reads `= value`, and the separator.
@@ -178,8 +186,9 @@ impl<'a> Compiler<'a> {
             Key::Name(name) if !table.has_computed_key && table.claim(name) => name,
             _ => TemplateEntry::COMPUTED,
         };
-        if let Some(value) =
-            self.template_entry(template_key, reader.element(), template_key != TemplateEntry::COMPUTED)
+        let (value, may_hold_value) = (reader.element(), template_key != TemplateEntry::COMPUTED);
+        if !(may_hold_value && self.literal_entry(template_key, value))
+            && let Some(value) = self.template_entry(template_key, value, may_hold_value)
         {
             self.assign(Value::Member(Place::Register(table.register), key), value);
             self.release(table.register.saturating_add(1).saturating_add(table.pending() as u8));
@@ -199,10 +208,17 @@ impl<'a> Compiler<'a> {
         let is_batched = *table
             .is_batched
             .get_or_insert_with(|| table.has_computed_key || has_computed_key(reader.clone()));
-        if value.as_node().is_some_and(|node| node.kind() != SyntaxKind::Table) {
+        if self.dialect == Dialect::Lua52
+            && value.as_node().is_some_and(|node| node.kind() != SyntaxKind::Table)
+        {
             self.constructors.item_start = value.first_token().map_or(0, |token| token.end());
         }
-        let operand = self.template_entry(TemplateEntry::POSITIONAL, value, !is_batched);
+        let is_literal = !is_batched && self.literal_entry(TemplateEntry::POSITIONAL, value);
+        let operand = if is_literal {
+            None
+        } else {
+            self.template_entry(TemplateEntry::POSITIONAL, value, !is_batched)
+        };
         self.pass_separator(reader);
         let Some(operand) = operand else { return table.items += 1 };
         if reader.kind == SyntaxKind::RightBrace {

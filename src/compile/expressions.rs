@@ -59,6 +59,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Puts a list's expressions in new temporaries, all but the last. Gives their number and the last.
+    #[inline]
     pub(super) fn expressions(&mut self, reader: &mut Reader<'a>) -> (usize, Operand) {
         let (mut count, mut last) = (1, self.expression(reader.element()));
         while self.pass_if(reader, SyntaxKind::Comma) {
@@ -135,6 +136,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Reads `[key]`.
+    #[inline(always)]
     pub(super) fn bracketed_key(&mut self, reader: &mut Reader<'a>) -> Key {
         self.pass(reader);
         let key = self.expression(reader.element());

@@ -39,6 +39,11 @@ pub(super) enum Key {
 }
 
 impl Operand {
+    /// The value in a temporary.
+    pub fn temporary(register: Register) -> Self {
+        Self { value: Value::Variable(Place::Register(register)), base: register }
+    }
+
     pub fn with(self, value: Value) -> Self {
         Self { value, ..self }
     }
@@ -95,7 +100,7 @@ impl Compiler<'_> {
             },
             Value::Call(_) | Value::Vararg(_) => {
                 self.set_results(operand, Some(1));
-                operand.with(Value::Variable(Place::Register(base)))
+                Operand::temporary(base)
             }
             _ => operand,
         }

@@ -38,7 +38,7 @@ pub(super) fn install(
     let (globals, calls) = (vm.globals, vm.heap.new_table()?);
     match profile {
         Profile::Lua => stdlib::open(vm, Libraries::SAFE)?,
-        _ => string_methods::open(vm)?,
+        _ => vm.open_string_methods = Some(string_methods::open),
     }
     match profile {
         Profile::Lua | Profile::Modinfo => {

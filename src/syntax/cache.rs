@@ -28,6 +28,7 @@ pub fn clear_caches() {
 pub(super) struct Cache {
     /// The same text may be another token or tree in the other dialect.
     dialect: Dialect,
+    characters: Box<[[Option<GreenToken>; 128]; 2]>,
     tokens: Slots<(Key, GreenToken), 512>,
     tables: Slots<SharedTable, 1024>,
 }
@@ -79,7 +80,12 @@ impl<T, const COUNT: usize> Slots<T, COUNT> {
 impl Cache {
     pub fn take(dialect: Dialect) -> Self {
         let kept = CACHE.try_with(Cell::take).ok().flatten().filter(|cache| cache.dialect == dialect);
-        kept.unwrap_or_else(|| Self { dialect, tokens: Slots::new(), tables: Slots::new() })
+        kept.unwrap_or_else(|| Self {
+            dialect,
+            characters: Box::new([const { [const { None }; 128] }; 2]),
+            tokens: Slots::new(),
+            tables: Slots::new(),
+        })
     }
 
     pub fn give_back(self) {
@@ -90,6 +96,11 @@ impl Cache {
     /// The token for `text[start..end]`.
     #[inline(always)]
     pub fn token(&mut self, kind: SyntaxKind, text: &str, start: usize, end: usize) -> GreenToken {
+        // Over half of all tokens are one character, alone or after a space.
+        if let &[last] | &[b' ', last @ b'!'..=b'~'] = &text.as_bytes()[start..end] {
+            let slot = &mut self.characters[end - start - 1][usize::from(last & 0x7F)];
+            return slot.get_or_insert_with(|| new_token(kind, text, start..end)).clone();
+        }
         let Some(key) = key_of(&text.as_bytes()[start..], end - start) else {
             return new_token(kind, text, start..end);
         };

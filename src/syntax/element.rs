@@ -19,14 +19,14 @@ pub(super) fn raw_kind(kind: SyntaxKind, leading_space: usize) -> rowan::SyntaxK
 pub struct Node<'a> {
     pub(super) green: &'a GreenNodeData,
     /// Where its first token's white space starts.
-    pub(super) offset: u32,
+    pub(super) offset: usize,
 }
 
 /// A token of a [`Tree`](super::Tree).
 #[derive(Clone, Copy)]
 pub struct Token<'a> {
     green: &'a GreenTokenData,
-    offset: u32,
+    offset: usize,
 }
 
 /// A child of a node. Names and literals are bare tokens, also where they stand for an expression.
@@ -42,7 +42,7 @@ pub enum Element<'a> {
 #[derive(Clone)]
 pub struct Children<'a> {
     green: rowan::Children<'a>,
-    offset: u32,
+    offset: usize,
 }
 
 impl<'a> Node<'a> {
@@ -71,7 +71,7 @@ impl<'a> Node<'a> {
 
     #[inline(always)]
     pub(crate) fn end(self) -> u32 {
-        self.offset + u32::from(self.green.text_len())
+        self.offset as u32 + u32::from(self.green.text_len())
     }
 }
 
@@ -112,7 +112,7 @@ impl<'a> Token<'a> {
 
     #[inline(always)]
     pub(crate) fn end(self) -> u32 {
-        self.offset + self.green.text().len() as u32
+        (self.offset + self.green.text().len()) as u32
     }
 }
 
@@ -152,7 +152,7 @@ impl<'a> Element<'a> {
             Self::Node(node) => (node.offset, node.end()),
             Self::Token(token) => (token.offset, token.end()),
         };
-        offset as usize + self.first_token().map_or(0, Token::space_length)..end as usize
+        offset + self.first_token().map_or(0, Token::space_length)..end as usize
     }
 }
 
@@ -164,11 +164,11 @@ impl<'a> Iterator for Children<'a> {
         let offset = self.offset;
         Some(match self.green.next()? {
             NodeOrToken::Node(green) => {
-                self.offset += u32::from(green.text_len());
+                self.offset += usize::from(green.text_len());
                 Element::Node(Node { green, offset })
             }
             NodeOrToken::Token(green) => {
-                self.offset += green.text().len() as u32;
+                self.offset += green.text().len();
                 Element::Token(Token { green, offset })
             }
         })

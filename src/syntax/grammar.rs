@@ -476,6 +476,8 @@ impl Parser<'_> {
         if is_keyed {
             self.expect(Equal);
         }
-        self.expression_above(0, !is_keyed);
+        if !self.lone_literal() {
+            self.expression_above(0, !is_keyed);
+        }
     }
 }

@@ -46,10 +46,10 @@ fn plain_characters(bytes: u8x16) -> u8x16 {
     !(bytes.simd_eq(b'"') | bytes.simd_eq(b'\'') | bytes.simd_eq(b'\\') | bytes.simd_le(b'\r'))
 }
 
-/// The last bytes of a text, padded with NULs, which end every kind of run.
+/// Which of the last bytes of a text are in `class`. They are padded with NULs, which are in none.
 #[cold]
-fn last_block(rest: &[u8]) -> [u8; 16] {
-    std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0))
+fn last_block(rest: &[u8], class: fn(u8x16) -> u8x16) -> u32 {
+    class(u8x16::from_array(std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0)))).to_bitmask()
 }
 
 #[derive(Clone, Copy)]
@@ -64,7 +64,11 @@ impl Lexer<'_> {
     /// The token whose white space starts at `space`.
     #[inline(always)]
     pub fn token_at(&self, space: usize) -> Lexeme {
-        let start = self.skip(space, spaces);
+        let start = match self.text[space..] {
+            [b'!'..=0xFF, ..] => space,
+            [b' ', b'!'..=0xFF, ..] => space + 1,
+            _ => self.skip(space, spaces),
+        };
         let (kind, end) = self.scan(start, &mut None);
         Lexeme { kind, space, start, end }
     }
@@ -88,13 +92,16 @@ impl Lexer<'_> {
     }
 
     #[inline(always)]
-    fn skip(&self, mut at: usize, class: impl Fn(u8x16) -> u8x16) -> usize {
+    fn skip(&self, mut at: usize, class: fn(u8x16) -> u8x16) -> usize {
         loop {
             let rest = &self.text[at..];
-            let block = rest.first_chunk().copied().unwrap_or_else(|| last_block(rest));
-            let run = class(u8x16::from_array(block)).to_bitmask().trailing_ones() as usize;
+            let members = match rest.first_chunk() {
+                Some(&block) => class(u8x16::from_array(block)).to_bitmask(),
+                None => last_block(rest, class),
+            };
+            let run = members.trailing_ones() as usize;
             at += run;
-            if run < block.len() {
+            if run < 16 {
                 return at;
             }
         }

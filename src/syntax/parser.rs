@@ -108,6 +108,18 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Takes a literal that a comma or a closing brace follows at once, as most values in tables are.
+    #[inline(always)]
+    pub fn lone_literal(&mut self) -> bool {
+        use SyntaxKind::{False, Number, String, True};
+        let is_lone = matches!(self.token.kind, Number | String | True | False)
+            && matches!(self.lexer.text.get(self.token.end), Some(b',' | b'}'));
+        if is_lone {
+            self.nested(1, Self::bump);
+        }
+        is_lone
+    }
+
     /// Whether a line ends between the token before and the current one.
     pub fn is_on_new_line(&self) -> bool {
         self.lexer.text[self.previous_end..self.token.start].iter().any(|byte| matches!(byte, b'\n' | b'\r'))

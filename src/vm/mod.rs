@@ -94,6 +94,8 @@ pub struct Vm {
     /// `package.loaded`, where messages look for the names of library functions.
     pub modules: Option<Gc<Table>>,
     type_metatables: [Option<Gc<Table>>; Type::COUNT],
+    /// Gives strings their methods the first time that one is indexed, which most manifests never do.
+    pub open_string_methods: Option<fn(&mut Vm) -> Result<()>>,
     event_names: [Value; Event::NAMES.len()],
     type_names: [Value; Type::COUNT],
     interner: string::Interner,
@@ -122,6 +124,7 @@ impl Vm {
             registry: None,
             modules: None,
             type_metatables: [None; Type::COUNT],
+            open_string_methods: None,
             event_names: [Value::NIL; Event::NAMES.len()],
             type_names: [Value::NIL; Type::COUNT],
             interner: string::Interner::default(),

@@ -21,6 +21,9 @@ pub(super) enum Resolution {
 
 impl Vm {
     pub(super) fn resolve_index(&mut self, mut object: Value, key: Value) -> Result<Resolution> {
+        if let Some(open) = self.open_string_methods.take_if(|_| object.as_string().is_some()) {
+            open(self)?;
+        }
         for depth in 0..MAX_CHAIN {
             let handler = self.metamethod(object, Event::Index);
             match object.as_table().map(|table| table.get(key)) {
