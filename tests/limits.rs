@@ -300,6 +300,17 @@ fn work_inside_one_instruction_or_call_is_metered() {
 }
 
 #[test]
+fn reads_cost_more_in_a_large_heap() {
+    let attempt = |ballast: &str| {
+        let source =
+            format!("local ballast, t = ('x'):rep({ballast}), {{ 1 }} for i = 1, 2e6 do local _ = t[1] end");
+        run_within(Profile::Modinfo, Limits { steps: 20_000_000, ..Limits::default() }, &source)
+    };
+    attempt("1e6").unwrap();
+    assert_fails(attempt("3e7"), ErrorKind::Limit, "--max-steps");
+}
+
+#[test]
 fn chains_of_any_length_compile() {
     for (start, link, end, expected) in [
         ("local n = 1 return n", " + n", "", "50001"),

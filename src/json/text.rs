@@ -30,6 +30,19 @@ impl Encoding {
         }
     }
 
+    /// A length that the decoded text is sure to have.
+    pub(super) fn least_decoded_length(self, bytes: &[u8]) -> usize {
+        if !self.is_utf8() {
+            return bytes.len() / 4;
+        }
+        let replacement =
+            |invalid: &[u8]| if invalid.is_empty() { 0 } else { char::REPLACEMENT_CHARACTER.len_utf8() };
+        match bytes.len() {
+            short @ ..0x10_0000 => short,
+            _ => bytes.utf8_chunks().map(|chunk| chunk.valid().len() + replacement(chunk.invalid())).sum(),
+        }
+    }
+
     /// The bytes that decode to `text`, if there are any.
     pub(crate) fn encode(self, text: &str) -> Option<Cow<'_, [u8]>> {
         let Some((encoding, decode, encode)) = self.legacy else { return Some(text.as_bytes().into()) };

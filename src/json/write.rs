@@ -147,7 +147,9 @@ impl<'a> Writer<'a> {
     #[inline(never)]
     fn escaped(&mut self, string: Gc<Str>, follower: u8) -> Result<()> {
         // Decoding may triple the text, so one that cannot fit is refused first.
-        if string.bytes().len() / 4 > self.vm.output_left().saturating_sub(self.out.added()) {
+        if self.style.encoding.least_decoded_length(string.bytes())
+            > self.vm.output_left().saturating_sub(self.out.added())
+        {
             return Err(Fault::Output);
         }
         self.vm.charge(string.bytes().len() / 2)?;

@@ -142,7 +142,7 @@ impl Vm {
         wanted: u8,
         link: Link,
     ) -> Result<usize> {
-        self.heap.charge(closure.cost as usize)?;
+        self.heap.charge(closure.cost as usize + self.heap.access_cost)?;
         let parameters = usize::from(closure.parameters);
         let mut base = slot + 1;
         if closure.is_vararg {
@@ -185,7 +185,7 @@ impl Vm {
         wanted: u8,
         link: Link,
     ) -> Result<Outcome> {
-        self.heap.charge(NATIVE_COST)?;
+        self.heap.charge(NATIVE_COST + self.heap.access_cost)?;
         // Compiled code has none open here. Forged code could use one to replace an argument that
         // the function still reads.
         self.stack.close_upvalues(slot);

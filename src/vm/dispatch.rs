@@ -170,6 +170,7 @@ impl Vm {
                 macro_rules! get_field {
                     ($object:expr) => {{
                         let (object, key): (Value, Value) = ($object, constant!(d));
+                        self.heap.charge_access();
                         if let Some(table) = object.as_table()
                             && let Some(value) = table.at_hint((*at).c, key)
                             && !value.get().is_nil()
@@ -202,6 +203,7 @@ impl Vm {
                 macro_rules! get_item {
                     ($position:expr, $key:expr) => {{
                         let object = register!(b);
+                        self.heap.charge_access();
                         if let Some(table) = object.as_table() {
                             let value = match table.items().get($position) {
                                 Some(item) => item.get(),
@@ -225,6 +227,7 @@ impl Vm {
                                     continue;
                                 }
                             } else if table.replace_in_hash($key, value) {
+                                self.heap.charge_access();
                                 continue;
                             }
                         }
@@ -357,6 +360,7 @@ impl Vm {
                     Opcode::GetMethod => {
                         let (object, key) = (register!(b), constant!(d));
                         register!(a + 1) = object;
+                        self.heap.charge_access();
                         match self.inherited(object, key, hint!()) {
                             Some(method) => register!(a) = method,
                             None => hand_over!(self.get_slowly((*at).a, object, key)?),

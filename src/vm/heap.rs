@@ -32,6 +32,9 @@ pub struct Heap {
     hole: Range<*mut u8>,
     /// Work left before the step limit.
     pub(super) steps: i64,
+    /// The extra steps that reaching into an object costs. In a large heap that is often a cache
+    /// miss, and a script could chain nothing but those.
+    pub(super) access_cost: usize,
     /// Set when enough has been allocated; the next safe point collects.
     pub(super) wants_collection: bool,
     pub(super) seed: u64,
@@ -76,6 +79,7 @@ impl Heap {
         Self {
             hole: ptr::null_mut()..ptr::null_mut(),
             steps: limits.steps.try_into().unwrap_or(i64::MAX),
+            access_cost: 0,
             wants_collection: STRESS,
             seed: foldhash::fast::RandomState::default().hash_one(0u8),
             aside: ptr::null_mut()..ptr::null_mut(),
@@ -98,6 +102,12 @@ impl Heap {
     pub fn charge(&mut self, steps: usize) -> Result<()> {
         self.steps -= steps as i64;
         if self.steps < 0 { Err(Fault::Steps) } else { Ok(()) }
+    }
+
+    /// Pays for one access. The next backward jump or call checks the limit.
+    #[inline(always)]
+    pub(super) fn charge_access(&mut self) {
+        self.steps -= self.access_cost as i64;
     }
 
     /// The bytes in use, garbage included.
@@ -153,6 +163,7 @@ impl Heap {
 
     fn spend(&mut self, size: usize) -> Result<()> {
         self.allocated += size;
+        self.access_cost = (self.allocated >> 21).min(10);
         self.wants_collection |= self.allocated >= self.threshold;
         self.charge(size / BYTES_PER_STEP)
     }

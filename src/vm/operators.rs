@@ -32,7 +32,7 @@ impl Vm {
                 _ if handler.is_function() => return Ok(Resolution::Binary(handler, [object, key])),
                 _ => object = handler,
             }
-            self.heap.charge(2)?;
+            self.heap.charge(2 + self.heap.access_cost)?;
         }
         Err(self.fail("loop in gettable"))
     }
@@ -54,7 +54,7 @@ impl Vm {
                 _ if handler.is_function() => return Ok(Resolution::Ternary(handler, [object, key, value])),
                 _ => object = handler,
             }
-            self.heap.charge(2)?;
+            self.heap.charge(2 + self.heap.access_cost)?;
         }
         Err(self.fail("loop in settable"))
     }

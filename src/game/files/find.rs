@@ -5,7 +5,8 @@ use crate::{Limits, Result};
 use std::{
     collections::HashSet,
     ffi::{OsStr, OsString},
-    fs, io,
+    fs::{self, Metadata},
+    io,
     path::{MAIN_SEPARATOR, Path, PathBuf},
 };
 
@@ -20,7 +21,7 @@ pub struct FoundMod {
 #[derive(Debug)]
 enum Origin {
     Named,
-    Found,
+    Found(Metadata),
     Unsearchable(io::Error),
 }
 
@@ -38,7 +39,7 @@ impl FoundMod {
         match &self.origin {
             Origin::Named if self.path == Path::new("-") => Script::read_stream(io::stdin().lock(), limits),
             Origin::Named => Script::read(&self.path, limits),
-            Origin::Found => Script::read_manifest(&self.path, limits),
+            Origin::Found(metadata) => Script::read_manifest(&self.path, metadata.clone(), limits),
             Origin::Unsearchable(error) => Err(io::Error::new(error.kind(), error.to_string()).into()),
         }
     }
@@ -83,7 +84,9 @@ impl Iterator for Search {
                 return Some(FoundMod { path, origin: Origin::Named });
             };
             match self.visit(&path, is_link) {
-                Ok(Some(path)) => return Some(FoundMod { path, origin: Origin::Found }),
+                Ok(Some((path, metadata))) => {
+                    return Some(FoundMod { path, origin: Origin::Found(metadata) });
+                }
                 Ok(None) => {}
                 Err(error) => return Some(FoundMod { path, origin: Origin::Unsearchable(error) }),
             }
@@ -93,7 +96,7 @@ impl Iterator for Search {
 
 impl Search {
     /// Gives the folder's manifest, or else queues the folders in it.
-    fn visit(&mut self, folder: &Path, is_link: bool) -> io::Result<Option<PathBuf>> {
+    fn visit(&mut self, folder: &Path, is_link: bool) -> io::Result<Option<Manifest>> {
         if is_link && !fs::metadata(folder)?.is_dir() {
             return Ok(None);
         }
@@ -121,8 +124,11 @@ impl Search {
     }
 }
 
+/// A path, and what is there.
+type Manifest = (PathBuf, Metadata);
+
 enum Contents {
-    Mod(PathBuf),
+    Mod(Manifest),
     /// Names, and whether each is a link, which may lead to anything.
     Folders(Vec<(OsString, bool)>),
 }
@@ -130,8 +136,8 @@ enum Contents {
 fn look_into(folder: &Path) -> io::Result<Contents> {
     // Asking for the usual name is cheaper than listing a mod's files.
     let usual = folder.join(MANIFEST);
-    if fs::symlink_metadata(&usual).is_ok() {
-        return Ok(Contents::Mod(usual));
+    if let Ok(metadata) = fs::symlink_metadata(&usual) {
+        return Ok(Contents::Mod((usual, metadata)));
     }
     let (mut manifests, mut subfolders) = (Vec::new(), Vec::new());
     for entry in fs::read_dir(folder)? {
@@ -143,13 +149,13 @@ fn look_into(folder: &Path) -> io::Result<Contents> {
             subfolders.push((name, kind.is_symlink()));
         }
     }
-    Ok(manifests
-        .into_iter()
-        .max()
-        .map_or(Contents::Folders(subfolders), |(_, name)| Contents::Mod(folder.join(name))))
+    let Some(path) = manifests.into_iter().max().map(|(_, name)| folder.join(name)) else {
+        return Ok(Contents::Folders(subfolders));
+    };
+    fs::symlink_metadata(&path).map(|metadata| Contents::Mod((path, metadata)))
 }
 
 /// The manifest or the legacy zip in `folder`.
-pub(super) fn manifest_in(folder: &Path) -> io::Result<Option<PathBuf>> {
+pub(super) fn manifest_in(folder: &Path) -> io::Result<Option<Manifest>> {
     Ok(if let Contents::Mod(manifest) = look_into(folder)? { Some(manifest) } else { None })
 }

@@ -2,12 +2,15 @@
 
 use std::{
     collections::BTreeMap,
+    iter,
     sync::{Condvar, Mutex},
     thread,
 };
 
 /// While this many bytes of results wait behind a slow item, no new item is started.
 const MAX_WAITING_BYTES: usize = 8 << 20;
+/// Finding an item takes system calls, so workers that took one at a time would often wait for each other.
+const BATCH: usize = 8;
 const POISONED: &str = "another worker panicked";
 
 struct Delivery<T, E, Sink> {
@@ -26,13 +29,13 @@ pub(super) fn for_each<Item, T: Send, E: Send>(
     size_of: impl Fn(&T) -> usize + Sync,
     sink: impl FnMut(T) -> Result<(), E> + Send,
 ) -> Result<(), E> {
-    let items = Mutex::new(items.enumerate());
+    let items = Mutex::new(items.fuse().enumerate());
     let delivery =
         Mutex::new(Delivery { sink, next: 0, waiting: BTreeMap::new(), waiting_bytes: 0, failure: None });
     let has_room = Condvar::new();
-    let take_item = || items.lock().expect(POISONED).next();
+    let take_batch = || Vec::from_iter(items.lock().expect(POISONED).by_ref().take(BATCH));
     let worker = || {
-        while let Some((index, item)) = take_item() {
+        for (index, item) in iter::repeat_with(take_batch).take_while(|batch| !batch.is_empty()).flatten() {
             let result = work(item);
             let mut guard = delivery.lock().expect(POISONED);
             let state = &mut *guard;
@@ -48,7 +51,8 @@ pub(super) fn for_each<Item, T: Send, E: Send>(
                 has_room.notify_all();
             }
             let is_blocked = |state: &mut Delivery<T, E, _>| {
-                state.waiting_bytes > MAX_WAITING_BYTES && state.failure.is_none()
+                // The item that all the others wait for may be this worker's next.
+                state.waiting_bytes > MAX_WAITING_BYTES && state.next <= index && state.failure.is_none()
             };
             if has_room.wait_while(guard, is_blocked).expect(POISONED).failure.is_some() {
                 return;

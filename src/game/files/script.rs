@@ -7,7 +7,7 @@ use crate::{
 };
 use std::{
     ffi::OsStr,
-    fs::{self, File},
+    fs::{self, File, Metadata},
     io::Read,
     path::{Component, Path, PathBuf},
 };
@@ -39,9 +39,10 @@ impl Script {
         let metadata = fs::symlink_metadata(path)?;
         if metadata.is_dir() || (metadata.is_symlink() && path.is_dir()) {
             let missing = || Error::new(ErrorKind::Io, format!("this folder has no {MANIFEST}"));
-            return Self::read_manifest(&super::find::manifest_in(path)?.ok_or_else(missing)?, limits);
+            let (manifest, metadata) = super::find::manifest_in(path)?.ok_or_else(missing)?;
+            return Self::read_manifest(&manifest, metadata, limits);
         } else if path.file_name().is_some_and(is_manifest_name) {
-            return Self::read_manifest(path, limits);
+            return Self::read_manifest(path, metadata, limits);
         }
         Self::read_file(path, limits)
     }
@@ -63,9 +64,9 @@ impl Script {
         Ok(script)
     }
 
-    /// Reads a file that came with a mod, and so may be anything.
-    pub(super) fn read_manifest(path: &Path, limits: &Limits) -> Result<Self> {
-        let mut metadata = fs::symlink_metadata(path)?;
+    /// Reads a file that came with a mod, and so may be anything. `metadata` is that of the path
+    /// itself, not of where it leads.
+    pub(super) fn read_manifest(path: &Path, mut metadata: Metadata, limits: &Limits) -> Result<Self> {
         if metadata.is_symlink() {
             let folder =
                 std::path::absolute(path)?.parent().map(fs::canonicalize).transpose()?.unwrap_or_default();
@@ -90,7 +91,8 @@ impl Script {
     fn from_file(path: &Path, mut file: File, size: Option<u64>, limits: &Limits) -> Result<Self> {
         // A zip may be far larger than the limit, which then applies to the manifest inside.
         let is_too_large = size.is_some_and(|size| size > limits.source as u64);
-        let wanted = if is_too_large { 4 } else { u64::MAX };
+        // Asking for no more than the size saves the read that would find the end.
+        let wanted = if is_too_large { 4 } else { size.filter(|&size| size > 0).unwrap_or(u64::MAX) };
         let bytes = read_limited(
             (&mut file).take(wanted),
             size.unwrap_or(0),
