@@ -1,5 +1,8 @@
 //! `check` and `mods list`. In the inputs, a comment `--! code` marks each line that has that problem.
 
+#[cfg(feature = "cli")]
+mod support;
+
 use dstlua::game::{self, Code, Diagnostic, Installed, Options, Severity};
 
 const VALID: &str = "name = 'N' description = 'D' author = 'A' version = '1' api_version = 10 ";
@@ -74,6 +77,18 @@ fn manifests() {
     ] {
         assert_file("modinfo.lua", &[VALID, SIZES, source].concat(), None);
     }
+}
+
+#[test]
+fn a_slow_manifest_says_which_locales_were_not_tried() {
+    let source = [VALID, "for i = 1, 20000 do end if locale == 'zh' then fail() end"].concat();
+    let codes = |steps| {
+        let limits = dstlua::Limits { steps, ..Default::default() };
+        let found = game::check(source.as_bytes(), &Options { limits, ..Options::default() }, None);
+        found.iter().map(|it| it.problem.code).collect::<Vec<_>>()
+    };
+    assert_eq!(codes(100_000), [Code::LocalesSkipped]);
+    assert_eq!(codes(10_000_000), [Code::LocaleFailure]);
 }
 
 #[test]
@@ -191,22 +206,21 @@ fn the_manual_lists_every_code() {
 #[cfg(feature = "cli")]
 #[test]
 fn a_cluster_on_disk() {
-    let root = tempfile::tempdir().unwrap();
-    for (path, text) in [
+    let root = support::folder_with(&[
         ("mods/workshop-1/modinfo.lua", &*format!("{VALID} icon = 'a.tex' icon_atlas = 'a.xml'")),
         ("mods/workshop-1/modmain.lua", ""),
+        ("mods/workshop-1/worldgenoverride.lua", "a sample, which makes no shard"),
+        ("ugc/Cluster/Master/content/322330/2/modinfo.lua", "fail()"),
+        ("Other/modoverrides.lua", "return { [2] = { enabled = true }, [3] = { enabled = true } }"),
+        ("Cluster/cluster.ini", ""),
         ("mods/dedicated_server_mods_setup.lua", ""),
         ("Cluster/Master/modoverrides.lua", "return { ['1'] = { enabled = true } }"),
         ("Cluster/Caves/leveldataoverride.lua", "return { id = 1, name = 1, desc = 1, location = 1 }"),
-    ] {
-        let path = root.path().join(path);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, text).unwrap();
-    }
+    ]);
     let run = |arguments: &str, status: i32| {
-        let mut command = assert_cmd::cargo::cargo_bin_cmd!("dstlua");
-        let assert = command.current_dir(&root).args(arguments.split(' ')).assert().code(status);
-        String::from_utf8(assert.get_output().stdout.clone()).unwrap()
+        let done = support::dstlua(root.path(), &arguments.split(' ').collect::<Vec<_>>(), b"");
+        assert_eq!(done.status, status, "{arguments}: {}", done.messages);
+        done.out
     };
     let codes = |arguments, status| {
         let problems: Vec<game::Problem> = serde_json::from_str(&run(arguments, status)).unwrap();
@@ -221,4 +235,15 @@ fn a_cluster_on_disk() {
     assert_eq!(run("check mods", 0), "checked 2 files: 0 errors, 1 warning\n");
     let table = "MOD         ENABLED  ORDER  NAME\nworkshop-1  yes      1      N\n";
     assert_eq!(run("mods list -f Cluster/Master --mods mods", 0), table);
+    let table = run("mods list -f Other --mods ugc", 0);
+    assert!(table.contains("workshop-2  yes             (does not load)\n"), "{table}");
+    assert!(table.contains("workshop-3  yes             (not installed)\n"), "{table}");
+
+    assert_eq!(codes("check ugc/Cluster --json", 1), ["runtime-error"]);
+    std::fs::remove_dir_all(root.path().join("Other")).unwrap();
+    assert_eq!(
+        codes("check . --json", 1),
+        ["shards-disagree", "missing-field", "missing-icon", "runtime-error"]
+    );
+    assert_eq!(run("check .", 1), "checked 6 files: 2 errors, 2 warnings\n");
 }

@@ -1,57 +1,13 @@
 //! `run`, `compile` and `scan` as users call them.
 #![cfg(feature = "cli")]
 
-use assert_cmd::Command;
+mod support;
+
 use serde_json::{Value, json};
-use std::{
-    fs,
-    io::{Cursor, Write},
-    path::Path,
-};
-use tempfile::TempDir;
+use std::path::Path;
+use support::{command, dstlua, folder_with, lines, zip_with};
 
 const MANIFEST: &str = "name = [[提灯\nLantern]] -- two lines\nfolder = folder_name\n";
-
-struct Done {
-    status: i32,
-    out: String,
-    messages: String,
-}
-
-fn dstlua(folder: &Path, arguments: &[&str], input: &[u8]) -> Done {
-    let output = Command::new(env!("CARGO_BIN_EXE_dstlua"))
-        .current_dir(folder)
-        .args(arguments)
-        .write_stdin(input)
-        .output()
-        .unwrap();
-    let [out, messages] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Done { status: output.status.code().unwrap(), out, messages }
-}
-
-fn folder_with(files: &[(&str, &[u8])]) -> TempDir {
-    let folder = TempDir::new().unwrap();
-    for (path, bytes) in files {
-        let path = folder.path().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, bytes).unwrap();
-    }
-    folder
-}
-
-fn zip_with(name: &str, bytes: &[u8]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-    zip.write_all(bytes).unwrap();
-    zip.finish().unwrap().into_inner()
-}
-
-#[track_caller]
-fn lines(folder: &Path, arguments: &[&str]) -> Vec<Value> {
-    let done = dstlua(folder, arguments, b"");
-    assert_eq!(done.status, 0, "{}", done.messages);
-    serde_json::Deserializer::from_str(&done.out).into_iter().map(Result::unwrap).collect()
-}
 
 #[test]
 fn a_manifest_gives_one_result_however_it_was_saved() {
@@ -61,7 +17,7 @@ fn a_manifest_gives_one_result_however_it_was_saved() {
     let variants = [MANIFEST, &crlf, &cr, &marked, &saved, MANIFEST.trim_end()].map(str::as_bytes);
     for bytes in variants
         .into_iter()
-        .chain([&legacy_comment[..], &zip_with("我的 mod/modinfo.lua", MANIFEST.as_bytes())])
+        .chain([&legacy_comment[..], &zip_with(&[("我的 mod/modinfo.lua", MANIFEST.as_bytes())])])
     {
         for name in ["我的 mod/modinfo.lua", "我的 mod/ModInfo.lua"] {
             let folder = folder_with(&[(name, bytes)]);
@@ -195,8 +151,8 @@ fn summary(rows: &[Value]) -> Vec<String> {
 
 #[test]
 fn scan_finds_every_layout_and_sorts_its_rows() {
-    let (manifest, zip) = (MANIFEST.as_bytes(), zip_with("modinfo.lua", MANIFEST.as_bytes()));
-    let folder = folder_with(&[
+    let (manifest, zip) = (MANIFEST.as_bytes(), zip_with(&[("modinfo.lua", MANIFEST.as_bytes())]));
+    let folder = folder_with::<[u8]>(&[
         ("mods/a/modinfo.lua", manifest),
         ("mods/a/inner/modinfo.lua", manifest),
         ("mods/a-b/modinfo.lua", b"folder = 'kept' stop()"),
@@ -206,7 +162,7 @@ fn scan_finds_every_layout_and_sorts_its_rows() {
         ("ugc/219740/5/modinfo.lua", manifest),
         ("ugc/322330/1/77_legacy.bin", &zip),
         ("ugc/322330/2/77_legacy.bin", &zip[..zip.len() - 30]),
-        ("ugc/322330/3/77_legacy.bin", &zip_with("modinfo.lua", &vec![b' '; 9 << 20])),
+        ("ugc/322330/3/77_legacy.bin", &zip_with(&[("modinfo.lua", &vec![b' '; 9 << 20])])),
     ]);
     let rows = lines(folder.path(), &["scan", "ugc", "mods", "mods/a", "--max-steps", "100000"]);
     assert_eq!(
@@ -275,7 +231,7 @@ fn scan_survives_what_is_not_a_file() {
         symlink(target, mods.join(link)).unwrap();
     }
     symlink("../elsewhere", mods.join(OsStr::from_bytes(b"z\xFF"))).unwrap();
-    Command::new("mkfifo").arg(mods.join("fifo/modinfo.lua")).assert().success();
+    assert_cmd::Command::new("mkfifo").arg(mods.join("fifo/modinfo.lua")).assert().success();
     assert_eq!(
         summary(&lines(folder.path(), &["scan", "mods"])),
         [
@@ -294,11 +250,25 @@ fn scan_survives_what_is_not_a_file() {
 #[test]
 fn a_closed_pipe_ends_the_program_quietly() {
     let folder = folder_with(&[("modinfo.lua", b"a = ('x'):rep(1e6)")]);
-    for command in ["run", "scan"] {
+    for name in ["run", "scan"] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let mut process = std::process::Command::new(env!("CARGO_BIN_EXE_dstlua"));
-        let output = process.arg(command).arg(folder.path()).stdout(writer).output().unwrap();
+        let output = command(folder.path(), &[name, "."]).stdout(writer).output().unwrap();
         assert!(output.status.success() && output.stderr.is_empty());
     }
+}
+
+#[test]
+fn scan_warns_when_it_finds_nothing() {
+    let done = dstlua(folder_with(&[("mods/notes.txt", "")]).path(), &["scan", "mods"], b"");
+    assert_eq!((done.status, &*done.out), (0, ""));
+    assert_eq!(done.messages, "warning: mods: there is no mod under this folder\n");
+}
+
+#[test]
+fn a_character_that_only_looks_like_lua_is_named() {
+    let messages = |source: &str| dstlua(Path::new("."), &["run", "-"], source.as_bytes()).messages;
+    assert!(messages("a = { 1\u{FF0C}2 }").contains("U+FF0C"));
+    assert!(messages("api_version\u{A0}= 10").contains("U+00A0"));
+    assert!(!messages("a = { 1 '\u{FF0C}' }").contains("U+"));
 }

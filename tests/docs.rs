@@ -3,11 +3,9 @@
 //! The examples of one page run in order, in a folder that holds only a copy of `docs/sample`.
 #![cfg(feature = "cli")]
 
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-    process::Command,
-};
+mod support;
+
+use std::{fs, path::PathBuf, process::Command};
 
 fn pages() -> Vec<PathBuf> {
     let files = ["docs", "spec"].into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
@@ -20,8 +18,7 @@ fn examples_print_what_the_pages_show() {
     if !cfg!(unix) {
         return eprintln!("skipped: the examples need a Unix shell");
     }
-    let programs = Path::new(env!("CARGO_BIN_EXE_dstlua")).parent().unwrap();
-    let path = format!("{}:{}", programs.display(), env::var("PATH").unwrap());
+    let path = support::search_path();
     let mut count = 0;
     for page in pages() {
         let (folder, text) = (tempfile::tempdir().unwrap(), fs::read_to_string(&page).unwrap());

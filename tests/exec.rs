@@ -1,4 +1,5 @@
 //! The command line of `dstlua exec`.
+#![cfg(feature = "cli")]
 
 use assert_cmd::{Command, assert::Assert, cargo::cargo_bin};
 use std::{

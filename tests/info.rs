@@ -1,5 +1,8 @@
 //! `info` against the game's rules for manifests.
 
+#[cfg(feature = "cli")]
+mod support;
+
 use dstlua::{
     ErrorKind, Limits,
     game::{self, Options},
@@ -117,21 +120,17 @@ fn bytecode_gives_the_same_answer() {
 #[cfg(feature = "cli")]
 mod on_disk {
     use super::*;
-    use std::{fs, io::Write, path::Path};
+    use std::{fs, path::Path};
 
     fn dstlua(arguments: &[&str], path: &Path) -> Value {
-        let assert = assert_cmd::cargo::cargo_bin_cmd!("dstlua").args(arguments).arg(path).assert().success();
-        serde_json::from_slice(&assert.get_output().stdout).unwrap()
+        support::lines(Path::new("."), &[arguments, &[path.to_str().unwrap()]].concat()).remove(0)
     }
 
     #[test]
     fn an_icon_must_be_inside_the_mod() {
-        let root = tempfile::tempdir().unwrap();
+        let files = ["a.xml", "a.tex", "workshop-5/art/a.xml", "workshop-5/art/a.tex"];
+        let root = support::folder_with(&files.map(|name| (name, "")));
         let folder = root.path().join("workshop-5");
-        fs::create_dir_all(folder.join("art")).unwrap();
-        for file in ["a.xml", "a.tex", "workshop-5/art/a.xml", "workshop-5/art/a.tex"] {
-            fs::write(root.path().join(file), "").unwrap();
-        }
         #[cfg(unix)]
         std::os::unix::fs::symlink(root.path(), folder.join("link")).unwrap();
         let icon = |atlas: &str| {
@@ -147,14 +146,14 @@ mod on_disk {
 
     #[test]
     fn a_zip_has_its_icon_and_a_broken_one_has_a_row() {
-        let root = tempfile::tempdir().unwrap();
+        let manifest = b"icon_atlas = 'a.xml' icon = 'a.tex'";
+        let zip = support::zip_with(&[
+            ("Lantern/a.xml", b""),
+            ("Lantern/a.tex", b""),
+            ("Lantern/modinfo.lua", manifest),
+        ]);
+        let root = support::folder_with(&[("lantern.zip", &zip)]);
         let path = root.path().join("lantern.zip");
-        let mut zip = zip::ZipWriter::new(fs::File::create(&path).unwrap());
-        for name in ["a.xml", "a.tex", "modinfo.lua"] {
-            zip.start_file(format!("Lantern/{name}"), zip::write::SimpleFileOptions::default()).unwrap();
-        }
-        zip.write_all(b"icon_atlas = 'a.xml' icon = 'a.tex'").unwrap();
-        zip.finish().unwrap();
         let row = dstlua(&["scan", "--info"], &path);
         assert_eq!(row["info"]["icon"], json!({"atlas": "a.xml", "texture": "a.tex"}));
         assert_eq!(row["info"], dstlua(&["info"], &path));

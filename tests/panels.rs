@@ -1,21 +1,17 @@
 //! Runs the examples of `docs/panels.md`.
 #![cfg(feature = "cli")]
 
+mod support;
+
 use serde_json::{Value, json};
-use std::{env, fs, io::ErrorKind, path::Path, process::Command};
+use std::{io::ErrorKind, process::Command};
 
 fn run_example(language: &str, program: &str, arguments: &[&str]) {
     let page = include_str!("../docs/panels.md").replace("\r\n", "\n");
     let example = page.split("```").find_map(|block| block.strip_prefix(&format!("{language}\n"))).unwrap();
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join(arguments.last().unwrap()), example).unwrap();
-    let shard = folder.path().join("MyCluster/Master");
-    fs::create_dir_all(&shard).unwrap();
-    fs::write(shard.join("modoverrides.lua"), "return { client_mods_disabled = true }").unwrap();
-
-    let binaries = Path::new(env!("CARGO_BIN_EXE_dstlua")).parent().unwrap().to_owned();
-    let inherited = env::var_os("PATH").unwrap_or_default();
-    let path = env::join_paths([binaries].into_iter().chain(env::split_paths(&inherited))).unwrap();
+    let overrides = ("MyCluster/Master/modoverrides.lua", "return { client_mods_disabled = true }");
+    let folder = support::folder_with(&[(*arguments.last().unwrap(), example), overrides]);
+    let path = support::search_path();
     let output = match Command::new(program).args(arguments).current_dir(&folder).env("PATH", path).output() {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             return eprintln!("skipped: {program} is not installed");

@@ -1,4 +1,5 @@
 //! Runs each `scripts/NAME.lua` and compares what it prints with `NAME.out`, which `lua5.2` wrote.
+#![cfg(feature = "cli")]
 
 use assert_cmd::cargo::cargo_bin;
 use std::{

@@ -23,6 +23,14 @@ pub struct Input {
 }
 
 impl Input {
+    /// Reads a file that is not going to run, and gives the options to parse it with.
+    pub fn read_to_parse(&self, limits: &LimitFlags) -> Outcome<(Script, Options)> {
+        let options = Options { profile: self.profile, limits: limits.get(), ..Options::default() };
+        let script = self.read(&options.limits)?;
+        let options = script.options(&options, None);
+        Ok((script, options))
+    }
+
     pub fn read(&self, limits: &Limits) -> Outcome<Script> {
         // Left out, the path also finds `ModInfo.lua`.
         let is_default = self.path == Path::new("modinfo.lua") && !self.path.exists();
@@ -112,7 +120,7 @@ pub struct LimitFlags {
 }
 
 impl LimitFlags {
-    pub fn get(&self) -> Limits {
+    fn get(&self) -> Limits {
         let default = Limits::default();
         Limits {
             source: self.max_source.unwrap_or(default.source),

@@ -59,7 +59,7 @@ impl Check {
             report::json(&all)?;
         } else {
             let [files, errors, warnings] = [(files, "file"), (errors, "error"), (warnings, "warning")]
-                .map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
+                .map(|(count, noun)| report::counted(count, noun));
             report::result(format!("checked {files}: {errors}, {warnings}\n").as_bytes())?;
         }
         if status == 0 { Ok(()) } else { Err(Failure { status: status.into() }) }

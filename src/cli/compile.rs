@@ -2,7 +2,7 @@ use crate::{
     arguments::{Input, LimitFlags},
     report::{self, Outcome},
 };
-use dstlua::game::{self, Options};
+use dstlua::game;
 use std::path::{Path, PathBuf};
 
 /// Compile to bytecode, which `run` and `exec` load without parsing
@@ -34,10 +34,8 @@ pub struct Compile {
 
 impl Compile {
     pub fn execute(self) -> Outcome {
-        let options =
-            Options { profile: self.input.profile, limits: self.limits.get(), ..Options::default() };
-        let script = self.input.read(&options.limits)?;
-        let chunk = game::compile(&script.bytes, &script.options(&options, None));
+        let (script, options) = self.input.read_to_parse(&self.limits)?;
+        let chunk = game::compile(&script.bytes, &options);
         let chunk = chunk.map_err(|error| report::error(&error, &script.path, script.source()))?;
         match self.output {
             Some(path) if path == Path::new("-") => report::result(&chunk.to_bytecode(self.strip))?,

@@ -4,6 +4,7 @@ use crate::{
     arguments::{self, Sandbox},
     report::{self, Outcome},
 };
+use clap::builder::styling::{AnsiColor, Style};
 use dstlua::game::{
     Options,
     edit::{self, Edit},
@@ -46,9 +47,9 @@ impl Editing {
         for update in &updates {
             update.edited.warnings.iter().for_each(|warning| report::warning(warning, &update.path));
             if self.dry_run {
-                print(&diff(update))?;
+                print(&diff(update), diff_style)?;
             } else if is_filter {
-                print(&update.edited.source)?;
+                print(&update.edited.source, |_| Style::new())?;
             }
         }
         Ok(())
@@ -74,10 +75,24 @@ fn diff(update: &Update) -> Vec<u8> {
     out
 }
 
+fn diff_style(line: &str) -> Style {
+    match line.as_bytes().first() {
+        Some(b'+') => AnsiColor::Green.on_default(),
+        Some(b'-') => AnsiColor::Red.on_default(),
+        Some(b'@') => AnsiColor::Cyan.on_default(),
+        _ => Style::new(),
+    }
+}
+
 /// A pipe gets the very bytes, which other tools need; a terminal gets text.
-fn print(bytes: &[u8]) -> Outcome {
+fn print(bytes: &[u8], style_of: fn(&str) -> Style) -> Outcome {
     if !io::stdout().is_terminal() {
         return report::result(bytes);
     }
-    report::result(report::printable(&String::from_utf8_lossy(bytes).replace("\r\n", "\n")).as_bytes())
+    let is_coloured = report::is_coloured(io::stdout());
+    let shown = |line: &str| {
+        let style = if is_coloured { style_of(line) } else { Style::new() };
+        format!("{style}{}{style:#}\n", report::printable(line))
+    };
+    report::result(String::from_utf8_lossy(bytes).lines().map(shown).collect::<String>().as_bytes())
 }

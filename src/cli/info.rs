@@ -31,9 +31,9 @@ impl Info {
         let options = Options { indent: !self.compact, ..self.sandbox.options() };
         let script = Input { path: self.path, profile: None }.read(&options.limits)?;
         let output = script.info_json(&script.options(&options, self.sandbox.folder_name.as_deref()));
-        let mut output = output.map_err(|error| report::error(&error, &script.path, script.source()))?;
-        output.warnings.iter().for_each(|warning| report::warning(warning, &script.path));
-        output.json.push(b'\n');
-        report::result(&output.json)
+        report::output(
+            output.map_err(|error| report::error(&error, &script.path, script.source()))?,
+            &script.path,
+        )
     }
 }

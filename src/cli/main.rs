@@ -28,6 +28,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
     version,
     max_term_width = 100,
     after_help = "\
+Examples:
+  dstlua info mods/workshop-378160973 --locale zh
+  dstlua mods enable 378160973 -f MyCluster
+  dstlua check MyCluster --mods mods --mods ugc_mods
+
 Exit status: 0 done, 1 the input is at fault, 2 usage or file error, 3 a limit was reached."
 )]
 enum Command {
@@ -36,10 +41,10 @@ enum Command {
     Scan(scan::Scan),
     Info(info::Info),
     Check(check::Check),
-    Exec(exec::Exec),
     Mods(mods::Mods),
     Patch(patch::Patch),
     Tree(tree::Tree),
+    Exec(exec::Exec),
     Completions(completions::Completions),
 }
 

@@ -22,14 +22,29 @@ pub struct Mods {
 #[derive(clap::Subcommand)]
 enum Action {
     /// List the mods; with --mods, also their names, load order and the value of every option
+    #[command(after_help = "\
+Examples:
+  dstlua mods list -f MyCluster/Master
+  dstlua mods list -f MyCluster --mods mods --mods ugc_mods --json")]
     List(crate::mods_list::List),
     /// Turn mods on, adding those that are not listed
+    #[command(after_help = "Example:\n  dstlua mods enable 378160973 MyLocalMod -f MyCluster")]
     Enable(Selection),
     /// Turn mods off, keeping their options
+    #[command(after_help = "Example:\n  dstlua mods disable 378160973 -f MyCluster/Caves")]
     Disable(Selection),
     /// Remove mods and their options
+    #[command(after_help = "Example:\n  dstlua mods remove 378160973 -f MyCluster --dry-run")]
     Remove(Selection),
-    /// Set options of a mod
+    /// Set options of a mod, without enabling it
+    #[command(
+        after_help = r#"`dstlua info` shows a mod's options, and `dstlua check --mods` compares the values with them.
+
+Examples:
+  dstlua mods set 378160973 SHOWPLAYERICONS=false FIREOPTIONS=2 -f MyCluster
+  dstlua mods set MyLocalMod mode=fast radius='"8"'     # two strings
+  dstlua mods set MyLocalMod radius=null                # back to the default"#
+    )]
     Set {
         /// A Workshop id, or the name of the mod's folder
         #[arg(value_name = "MOD")]
@@ -80,7 +95,7 @@ impl Mods {
 
 impl Target {
     fn apply(&self, edit: &Edit) -> Outcome {
-        let paths = files::shard_files(&self.file, files::MOD_OVERRIDES);
+        let paths = files::overrides_files(&self.file);
         self.editing.apply(&paths.map_err(|error| report::error(&error, &self.file, None))?, edit)
     }
 }

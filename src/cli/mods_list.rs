@@ -26,7 +26,7 @@ impl List {
     pub fn execute(self) -> Outcome {
         let options = self.sandbox.options();
         let installed = self.mods.read(&options)?;
-        let paths = files::shard_files(&self.file, files::MOD_OVERRIDES);
+        let paths = files::overrides_files(&self.file);
         let paths = paths.map_err(|error| report::error(&error, &self.file, None))?;
         let (mut shards, mut is_broken) = (Vec::new(), false);
         for path in paths {
@@ -76,11 +76,20 @@ fn table(mods: &[ListedMod]) -> String {
     ordered.sort_by_key(|it| it.load_order.unwrap_or(usize::MAX));
     for listed in ordered {
         let order = listed.load_order.map(|order| order.to_string()).unwrap_or_default();
-        let absent = if listed.installed == Some(false) { "(not installed)" } else { "" };
-        let name = cell(listed.name.as_deref().unwrap_or(absent));
+        let remark = match listed.installed {
+            Some(false) => "(not installed)",
+            Some(true) if listed.enabled && listed.load_order.is_none() => "(does not load)",
+            _ => "",
+        };
+        let name = format!("{} {remark}", cell(listed.name.as_deref().unwrap_or_default()));
         line(
             &mut out,
-            [&cell(&listed.folder_name), if listed.enabled { "yes" } else { "no" }, &order, &name],
+            [
+                &cell(&listed.folder_name),
+                if listed.enabled { "yes" } else { "no" },
+                &order,
+                name.trim_start(),
+            ],
         );
         let mut option = |name: &str, value: &str, remark| {
             _ = writeln!(out, "    {} = {}{remark}", cell(name), cell(value));

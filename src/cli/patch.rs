@@ -25,20 +25,18 @@ pub struct Patch {
 
 impl Patch {
     pub fn execute(self) -> Outcome {
-        let fail = |kind, message: String| report::error(&Error::new(kind, message), &self.patch, None);
+        // The argument may be the whole patch, which is no name to show.
+        let fail =
+            |kind, message: String| report::error(&Error::new(kind, message), Path::new("PATCH"), None);
         let text = match self.patch.to_str() {
             Some(text) if text.trim_start().starts_with('{') && !self.patch.exists() => text.into(),
             Some("-") if self.file == Path::new("-") => {
-                return Err(fail(
-                    ErrorKind::Io,
-                    "the file and the patch cannot both be standard input".into(),
-                ));
+                return Err(fail(ErrorKind::Io, "FILE already takes standard input".into()));
             }
             _ => arguments::read(&self.patch, &self.editing.options().limits)?.bytes,
         };
         let patch = serde_json::from_slice(text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&text));
-        let patch =
-            patch.map_err(|error| fail(ErrorKind::Syntax, format!("the patch is not JSON: {error}")))?;
+        let patch = patch.map_err(|error| fail(ErrorKind::Syntax, format!("this is not JSON: {error}")))?;
         self.editing.apply(&[self.file], &Edit::Patch(patch))
     }
 }

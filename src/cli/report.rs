@@ -4,7 +4,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use dstlua::{
     Error, ErrorKind,
-    game::{Diagnostic, Severity},
+    game::{Diagnostic, Output, Severity},
     syntax::LineIndex,
 };
 use std::{
@@ -40,6 +40,21 @@ pub fn printable(text: &str) -> String {
         }
     }
     out
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn is_coloured(stream: impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// Prints the JSON of the file at `path`, after its warnings.
+pub fn output(mut output: Output, path: &Path) -> Outcome {
+    output.warnings.iter().for_each(|message| warning(message, path));
+    output.json.push(b'\n');
+    result(&output.json)
 }
 
 /// Writes to standard output. When its reader has gone, the program ends quietly.
@@ -100,15 +115,15 @@ pub fn json(value: &impl serde::Serialize) -> Outcome {
 }
 
 /// Where a diagnostic points.
-pub struct Place<'a> {
-    pub path: &'a Path,
-    pub line: Option<u32>,
+struct Place<'a> {
+    path: &'a Path,
+    line: Option<u32>,
     /// The bytes of `source` to underline.
-    pub range: Option<Range<usize>>,
-    pub source: Option<&'a [u8]>,
+    range: Option<Range<usize>>,
+    source: Option<&'a [u8]>,
 }
 
-pub fn diagnostic(level: Level, code: Option<&str>, message: &str, place: &Place) {
+fn diagnostic(level: Level, code: Option<&str>, message: &str, place: &Place) {
     let path = printable(&place.path.to_string_lossy());
     let titled = |message: String| {
         let title = level.clone().primary_title(message);
@@ -117,16 +132,22 @@ pub fn diagnostic(level: Level, code: Option<&str>, message: &str, place: &Place
     let message = printable(message);
     let report = match (place.line, excerpt(place)) {
         (Some(line), Some((text, marked))) => {
+            let label = place.range.as_ref().and_then(|_| stray_character(&text[marked.clone()]));
             let snippet = Snippet::source(text).line_start(line as usize).path(&path);
-            titled(message).element(snippet.annotation(AnnotationKind::Primary.span(marked)))
+            titled(message).element(snippet.annotation(AnnotationKind::Primary.span(marked).label(label)))
         }
         (Some(line), None) => Group::with_title(titled(format!("{path}:{line}: {message}"))),
         (None, _) => Group::with_title(titled(format!("{path}: {message}"))),
     };
-    let is_coloured =
-        io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    let renderer = if is_coloured { Renderer::styled() } else { Renderer::plain() };
+    let renderer = if is_coloured(io::stderr()) { Renderer::styled() } else { Renderer::plain() };
     _ = writeln!(io::stderr(), "{}", renderer.render(&[report]));
+}
+
+/// Names a character that is at fault by itself. A no-break space or a full-width comma looks right.
+fn stray_character(marked: &str) -> Option<String> {
+    let character =
+        marked.chars().next().filter(|it| !it.is_ascii() && *it != char::REPLACEMENT_CHARACTER)?;
+    Some(format!("U+{:04X} is not ASCII, so it belongs only in a string or a comment", u32::from(character)))
 }
 
 /// The line at fault as printable text, and the part of that to underline.

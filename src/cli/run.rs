@@ -34,9 +34,9 @@ impl Run {
             report::printed(&evaluation.take_printed());
             evaluation.into_output()
         });
-        let mut output = output.map_err(|error| report::error(&error, &script.path, script.source()))?;
-        output.warnings.iter().for_each(|warning| report::warning(warning, &script.path));
-        output.json.push(b'\n');
-        report::result(&output.json)
+        report::output(
+            output.map_err(|error| report::error(&error, &script.path, script.source()))?,
+            &script.path,
+        )
     }
 }

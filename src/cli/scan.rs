@@ -2,7 +2,7 @@ use crate::{
     arguments::Sandbox,
     report::{self, Outcome},
 };
-use dstlua::game::files::{Row, find_mods, scan, scan_info};
+use dstlua::game::files::{Row, RowBody, find_mods, scan};
 use indicatif::ProgressBar;
 use std::{
     io::{self, BufWriter, IsTerminal, Write},
@@ -20,6 +20,7 @@ const FLUSH_INTERVAL: Duration = Duration::from_millis(50);
 #[command(after_help = "\
 Examples:
   dstlua scan mods ugc_mods --locale zh > mods.jsonl
+  dstlua scan mods --info                             # each ready for a settings form
   dstlua scan mods/workshop-378160973/modinfo.lua     # one mod, with its error as data")]
 pub struct Scan {
     /// Folders to search, or single manifests and zips
@@ -65,12 +66,16 @@ impl Scan {
             }
             Ok(())
         };
-        let scan = if self.info { scan_info } else { scan };
-        let written = scan(mods, &self.sandbox.options(), self.sandbox.folder_name.as_deref(), jobs, sink);
+        let body = if self.info { RowBody::Info } else { RowBody::Globals };
+        let written =
+            scan(mods, &self.sandbox.options(), self.sandbox.folder_name.as_deref(), body, jobs, sink);
         progress.iter().for_each(ProgressBar::finish_and_clear);
         written.and_then(|()| out.flush()).map_err(report::output_failure)?;
-        if is_watched {
-            eprintln!("{total} mods in {:.2} s, {failed} of them failed", start.elapsed().as_secs_f64());
+        if total == 0 {
+            self.paths.iter().for_each(|path| report::warning("there is no mod under this folder", path));
+        } else if is_watched {
+            let seconds = start.elapsed().as_secs_f64();
+            eprintln!("scanned {} in {seconds:.2} s: {failed} failed", report::counted(total, "mod"));
         }
         Ok(())
     }

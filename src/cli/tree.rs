@@ -2,10 +2,7 @@ use crate::{
     arguments::{Input, LimitFlags},
     report::{self, Outcome},
 };
-use dstlua::{
-    game::{self, Options},
-    syntax::Format,
-};
+use dstlua::{game, syntax::Format};
 
 /// Print the syntax tree with its byte ranges, also for a broken file
 #[derive(clap::Args)]
@@ -27,11 +24,9 @@ pub struct Tree {
 
 impl Tree {
     pub fn execute(self) -> Outcome {
-        let options =
-            Options { profile: self.input.profile, limits: self.limits.get(), ..Options::default() };
-        let script = self.input.read(&options.limits)?;
+        let (script, options) = self.input.read_to_parse(&self.limits)?;
         let format = if self.json { Format::Json } else { Format::Outline };
-        let printed = game::tree(&script.bytes, format, &script.options(&options, None));
+        let printed = game::tree(&script.bytes, format, &options);
         report::result(printed.map_err(|error| report::error(&error, &script.path, None))?.as_bytes())
     }
 }

@@ -1,6 +1,6 @@
 //! The globals that each profile starts with.
 
-use super::{Options, Profile, string_methods};
+use super::{Options, Profile, server_file::ServerFile, string_methods};
 use crate::{
     Libraries, json, stdlib,
     vm::{Args, Gc, NOTHING, Outcome, Result, Table, Value, Vm, one},
@@ -70,9 +70,9 @@ pub(super) fn install(
 /// Each of the two files has only its own functions. Under another name, or stripped of its name,
 /// either may be meant.
 fn call_functions(chunk_name: &[u8]) -> impl Iterator<Item = &'static str> + use<> {
-    let name = chunk_name.to_ascii_lowercase();
-    let setup = if name.starts_with(b"@modsettings") { &[] } else { SETUP_FUNCTIONS };
-    let settings = if name.starts_with(b"@dedicated_server_mods_setup") { &[] } else { SETTINGS_FUNCTIONS };
+    let file = chunk_name.strip_prefix(b"@").and_then(|name| ServerFile::of(&String::from_utf8_lossy(name)));
+    let setup = if file == Some(ServerFile::Settings) { &[] } else { SETUP_FUNCTIONS };
+    let settings = if file == Some(ServerFile::Setup) { &[] } else { SETTINGS_FUNCTIONS };
     setup.iter().chain(settings).copied()
 }
 

@@ -7,6 +7,7 @@ use super::{
     info::{run_manifest, write_info},
     manifest::{ROW_COST, is_text, pairs, to_text},
     mod_key,
+    server_file::ServerFile,
 };
 use crate::{Error, Result};
 use std::{
@@ -15,9 +16,6 @@ use std::{
     sync::OnceLock,
 };
 
-pub(super) const SETUP_FILE: &str = "dedicated_server_mods_setup.lua";
-#[cfg(feature = "files")]
-pub(super) const SETTINGS_FILE: &str = "modsettings.lua";
 /// No folder's name is longer.
 const MAX_NAME: usize = 255;
 
@@ -65,9 +63,8 @@ impl Installed {
     /// Adds `dedicated_server_mods_setup.lua` or `modsettings.lua`, whichever `options` names.
     pub fn add_calls(&mut self, input: &[u8], options: &Options) -> Result<()> {
         let options = Options { profile: Some(Profile::Calls), ..options.clone() };
-        let evaluation = Evaluation::new(&compile(input, &options)?, &options)?;
-        evaluation.error().cloned().map_or(Ok(()), Err)?;
-        if options.file_name.to_ascii_lowercase().starts_with(SETUP_FILE.trim_end_matches(".lua")) {
+        let evaluation = Evaluation::finished(&compile(input, &options)?, &options)?;
+        if ServerFile::of(&options.file_name) == Some(ServerFile::Setup) {
             self.setup.get_or_insert_default();
         }
         for (call, argument) in evaluation.calls() {

@@ -17,13 +17,14 @@ pub mod files;
 mod info;
 mod installed;
 mod manifest;
-pub mod mod_key;
+mod mod_key;
 mod mod_list;
 mod overrides;
 mod profile;
 mod run;
 #[cfg(all(test, feature = "files"))]
 mod schemas;
+mod server_file;
 mod string_methods;
 mod tree;
 

@@ -11,7 +11,7 @@ use crate::{number, vm::Value};
 use std::borrow::Cow;
 
 /// The one top-level key that names no mod.
-pub const CLIENT_MODS_DISABLED: &str = "client_mods_disabled";
+pub(super) const CLIENT_MODS_DISABLED: &str = "client_mods_disabled";
 const WORKSHOP_PREFIX: &str = "workshop-";
 
 fn is_id(text: &str) -> bool {
@@ -20,28 +20,28 @@ fn is_id(text: &str) -> bool {
 
 /// The folder that a key names when the installed mods are unknown: a bare id is a Workshop mod.
 /// All spellings of one mod give the same folder.
-pub fn folder(key: &str) -> Cow<'_, str> {
+pub(super) fn folder(key: &str) -> Cow<'_, str> {
     if is_id(key) { format!("{WORKSHOP_PREFIX}{key}").into() } else { key.into() }
 }
 
 /// The installed folder that the game finds for a key, if any.
-pub fn resolve(key: &str, is_installed: impl Fn(&str) -> bool) -> Option<String> {
+pub(super) fn resolve(key: &str, is_installed: impl Fn(&str) -> bool) -> Option<String> {
     [key.into(), format!("{WORKSHOP_PREFIX}{key}")].into_iter().find(|folder| is_installed(folder))
 }
 
 /// The Workshop id in a key or a folder's name. Ids reach 19 digits, so they stay text.
-pub fn workshop_id(key: &str) -> Option<&str> {
+pub(super) fn workshop_id(key: &str) -> Option<&str> {
     Some(key.strip_prefix(WORKSHOP_PREFIX).unwrap_or(key)).filter(|id| is_id(id))
 }
 
 /// The Workshop id of a folder. Unlike a key, a folder named by digits alone is a local mod.
-pub(crate) fn workshop_id_of_folder(folder: &str) -> Option<&str> {
+pub(super) fn workshop_id_of_folder(folder: &str) -> Option<&str> {
     workshop_id(folder).filter(|id| id.len() < folder.len())
 }
 
 /// The text of a key that may name a mod: a string other than the reserved one, or a number as `..`
 /// writes it. That keeps 14 digits, so a longer id names no mod unless it is quoted.
-pub(crate) fn text(key: Value) -> Option<String> {
+pub(super) fn text(key: Value) -> Option<String> {
     let mut digits = Vec::new();
     let bytes = match key.as_number() {
         Some(id) => {

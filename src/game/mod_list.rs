@@ -78,8 +78,7 @@ struct Turn {
 pub fn list_mods(input: &[u8], options: &Options, installed: Option<&Installed>) -> Result<ModList> {
     let options = &Options { profile: Some(Profile::Data), ..options.clone() };
     let limit = |fault| Error::limit(fault, &options.limits);
-    let mut evaluation = Evaluation::new(&compile(input, options)?, options)?;
-    evaluation.error().cloned().map_or(Ok(()), Err)?;
+    let mut evaluation = Evaluation::finished(&compile(input, options)?, options)?;
     let mut problems = Problems::for_server_file();
     check_returned(&evaluation, options, &mut problems);
     let overrides = Overrides::read(&mut evaluation, options, installed, &mut problems).map_err(limit)?;

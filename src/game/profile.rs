@@ -1,6 +1,7 @@
 //! Which environment a file runs in.
 
-use crate::Dialect;
+use super::server_file::ServerFile;
+use crate::{Chunk, Dialect};
 use std::{fmt, str::FromStr};
 
 /// The language, environment and result that a kind of file has. Bytecode stores the numbers.
@@ -22,21 +23,18 @@ impl Profile {
 
     /// The profile that the game, or else the text, suggests for a file of this name.
     pub fn detect(file_name: &str, source: &[u8]) -> Self {
-        let name = file_name.to_ascii_lowercase();
-        if name.contains("modinfo") {
-            Self::Modinfo
-        } else if ["modoverrides", "leveldataoverride", "worldgenoverride"]
-            .iter()
-            .any(|part| name.contains(part))
-        {
-            Self::Data
-        } else if name.starts_with("dedicated_server_mods_setup") || name.starts_with("modsettings") {
-            Self::Calls
-        } else if memchr::memmem::find(source, b"api_version").is_some() {
-            Self::Modinfo
-        } else {
-            Self::Lua
+        match ServerFile::of(file_name) {
+            _ if file_name.to_ascii_lowercase().contains("modinfo") => Self::Modinfo,
+            Some(ServerFile::Setup | ServerFile::Settings) => Self::Calls,
+            Some(_) => Self::Data,
+            None if memchr::memmem::find(source, b"api_version").is_some() => Self::Modinfo,
+            None => Self::Lua,
         }
+    }
+
+    /// The profile that a chunk was compiled for, unless damaged bytecode names none.
+    pub(super) fn of(chunk: &Chunk) -> Option<Self> {
+        Self::ALL.get(usize::from(chunk.0.profile)).copied()
     }
 
     /// The name that `--as` takes.

@@ -79,8 +79,7 @@ pub fn run(input: &[u8], options: &Options) -> Result<Output> {
 /// # Ok::<(), dstlua::Error>(())
 /// ```
 pub fn read<T: DeserializeOwned>(input: &[u8], options: &Options) -> Result<T> {
-    let mut evaluation = Evaluation::new(&compile(input, options)?, options)?;
-    evaluation.error.take().map_or_else(|| evaluation.deserialize(), Err)
+    Evaluation::finished(&compile(input, options)?, options)?.deserialize()
 }
 
 /// Compiles source for its profile, or loads bytecode. The chunk runs under any locale.
@@ -123,10 +122,9 @@ impl io::Write for Printed {
 impl Evaluation {
     /// Runs `chunk`. This fails only if it cannot start; see [`Evaluation::error`] for the rest.
     pub fn new(chunk: &Chunk, options: &Options) -> Result<Self> {
-        let stored = Profile::ALL.get(usize::from(chunk.0.profile)).copied();
         let profile = options
             .profile
-            .or(stored)
+            .or(Profile::of(chunk))
             .ok_or_else(|| Error::new(ErrorKind::Bytecode, "the bytecode's profile is unknown"))?;
         let limit = |fault| Error::limit(fault, &options.limits);
         let mut vm = Vm::new(profile.dialect(), options.limits).map_err(limit)?;
@@ -148,6 +146,12 @@ impl Evaluation {
         *vm.steps() = options.limits.steps.max(Limits::default().steps).try_into().unwrap_or(i64::MAX);
         let style = Style { is_indented: options.indent, encoding: options.encoding };
         Ok(Self { vm, profile, returned, environment, style, error, printed })
+    }
+
+    /// Runs `chunk`, and fails unless it reaches its end.
+    pub(super) fn finished(chunk: &Chunk, options: &Options) -> Result<Self> {
+        let mut evaluation = Self::new(chunk, options)?;
+        evaluation.error.take().map_or(Ok(evaluation), Err)
     }
 
     /// Why the script stopped early, if it did.

@@ -1,34 +1,23 @@
 //! The commands that edit, and what they do to files on disk.
 
+use crate::support::{self, folder_with};
 use serde_json::{Value, json};
 use std::{
     fs,
     path::Path,
     process::{Command, Stdio},
 };
-use tempfile::{TempDir, tempdir};
+use tempfile::TempDir;
 
 const OFF: &str = "return { [1] = { enabled = false } } -- kept\n";
 const ON: &str = "return { [1] = { enabled = true } } -- kept\n";
 
 fn command(folder: &TempDir, arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_dstlua"));
-    command.current_dir(folder).args(arguments.split(' '));
-    command
+    support::command(folder.path(), &arguments.split(' ').collect::<Vec<_>>())
 }
 
 fn run(folder: &TempDir, arguments: &str, input: &str) -> assert_cmd::assert::Assert {
     assert_cmd::Command::from_std(command(folder, arguments)).write_stdin(input).assert()
-}
-
-fn folder_with(files: &[(&str, &str)]) -> TempDir {
-    let folder = tempdir().unwrap();
-    for (name, text) in files {
-        let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-    folder
 }
 
 fn read(folder: &TempDir, name: &str) -> String {
@@ -36,7 +25,7 @@ fn read(folder: &TempDir, name: &str) -> String {
 }
 
 fn value(folder: &TempDir, name: &str) -> Value {
-    serde_json::from_slice(&run(folder, &format!("run {name}"), "").success().get_output().stdout).unwrap()
+    support::lines(folder.path(), &["run", name]).remove(0)
 }
 
 fn file_count(folder: impl AsRef<Path>) -> usize {
@@ -75,6 +64,22 @@ fn a_dry_run_prints_a_diff_and_writes_nothing() {
     run(&folder, "mods enable 1 --dry-run -f new.lua", "").success();
     run(&folder, "mods remove 1 -f new.lua", "").success();
     assert_eq!((read(&folder, "modoverrides.lua"), file_count(&folder)), (OFF.into(), 1));
+}
+
+#[test]
+fn a_mistaken_path_changes_nothing() {
+    let folder = folder_with(&[
+        ("Master/worldgenoverride.lua", "return {}"),
+        ("mods/Sample/modinfo.lua", ""),
+        ("mods/Sample/modoverrides.lua", OFF),
+    ]);
+    for path in ["Mastr", "Master/worldgenoverride.lua", "mods"] {
+        run(&folder, &format!("mods enable 1 -f {path}"), "").code(2);
+    }
+    run(&folder, r#"patch Mastr {"a":1}"#, "").code(2);
+    assert_eq!(file_count(&folder), 2);
+    assert_eq!(read(&folder, "Master/worldgenoverride.lua"), "return {}");
+    assert_eq!(read(&folder, "mods/Sample/modoverrides.lua"), OFF);
 }
 
 #[test]

@@ -5,3 +5,6 @@ mod commands;
 mod generate;
 mod property;
 mod styles;
+#[cfg(feature = "cli")]
+#[path = "../support/mod.rs"]
+mod support;

@@ -7,7 +7,6 @@ use dstlua::{
     game::{
         self, Options, Profile,
         edit::{self, Edit},
-        mod_key,
     },
     syntax::{SyntaxKind, Tree, views::Table},
 };
@@ -108,8 +107,11 @@ fn replaced_names(json: &Value, merges: bool, names: &mut Vec<String>) {
 }
 
 fn assert_comments_survive(before: &[u8], after: &[u8], replaced: &[String]) {
-    let is_replaced =
-        |name: &str| replaced.iter().any(|other| mod_key::folder(other) == mod_key::folder(name));
+    let is_replaced = |name: &str| {
+        replaced
+            .iter()
+            .any(|other| other.trim_start_matches("workshop-") == name.trim_start_matches("workshop-"))
+    };
     let (old, new) = (Tree::parse(before, Dialect::Lua51), Tree::parse(after, Dialect::Lua51));
     let mut exempt = Vec::new();
     for table in old.root().nodes().filter_map(Table::cast) {

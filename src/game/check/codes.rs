@@ -58,6 +58,7 @@ codes! {
     FutureApiVersion "future-api-version" Error "`api_version` is above the game's, so the mod is refused.",
     OldApiVersion "old-api-version" Warning "`api_version` is missing or below the game's, so the mod is marked as outdated.",
     LocaleFailure "locale-failure" Error "The manifest has an error only in another of the game's locales.",
+    LocalesSkipped "locales-skipped" Warning "The manifest takes too many steps to be run in every locale.",
     NotDstCompatible "not-dst-compatible" Warning "`dst_compatible` is false, so the game skips the mod's code.",
     ConflictingScope "conflicting-scope" Warning "`client_only_mod` and `all_clients_require_mod` are both set.",
     MissingIcon "missing-icon" Warning "A file of the icon is not in the mod's folder.",

@@ -1,6 +1,6 @@
 //! Errors that a manifest has only in some languages, which its author may never have seen.
 
-use super::{Code, Problems, Severity, check_manifest, problems::Found};
+use super::{At, Code, Problems, Severity, check_manifest, problems::Found};
 use crate::{
     Chunk, Error, Limits,
     game::{Options, manifest::Manifest},
@@ -13,7 +13,8 @@ pub(super) fn check(chunk: &Chunk, options: &Options, problems: &mut Problems) {
     // The other locales share one budget. A script too heavy for its share gets one full run, the last.
     let share = Limits { steps: options.limits.steps / LOCALES.len() as u64, ..options.limits };
     let mut failures: Vec<(Found, Vec<&str>)> = Vec::new();
-    for locale in LOCALES.into_iter().filter(|&locale| locale != options.locale) {
+    let mut others = LOCALES.into_iter().filter(|&locale| locale != options.locale);
+    for locale in others.by_ref() {
         let run = |limits| errors(chunk, &Options { locale: locale.into(), limits, ..options.clone() });
         let found = run(share);
         let is_heavy = found.iter().any(|found| found.code == Code::LimitReached);
@@ -32,6 +33,13 @@ pub(super) fn check(chunk: &Chunk, options: &Options, problems: &mut Problems) {
     }
     for (Found { at, message, .. }, locales) in failures {
         problems.add(Code::LocaleFailure, at, format_args!("in locale {}: {message}", locales.join(", ")));
+    }
+    let skipped = others.collect::<Vec<_>>().join(", ");
+    if !skipped.is_empty() {
+        let message = format_args!(
+            "the manifest is too slow to run in every locale, so {skipped} were not tried; raise --max-steps"
+        );
+        problems.add(Code::LocalesSkipped, At::File, message);
     }
 }
 

@@ -26,6 +26,7 @@ use super::{
     info::{HasFile, find_icon},
     manifest::{Manifest, Quoted},
     overrides::Overrides,
+    server_file::ServerFile,
 };
 use crate::{Chunk, Error, ErrorKind, Result, syntax::Tree};
 
@@ -56,7 +57,8 @@ pub fn check_shards(
 ) -> Vec<Vec<Diagnostic>> {
     let mut first: Option<(&str, Overrides)> = None;
     let check = |&(path, input): &(_, &[u8])| {
-        let options = Options { file_name: "modoverrides.lua".into(), profile: None, ..options.clone() };
+        let options =
+            Options { file_name: ServerFile::ModOverrides.name().into(), profile: None, ..options.clone() };
         let (mut problems, overrides) = find_problems(input, &options, installed, &|_| false);
         match (&first, overrides) {
             (Some((path, first)), Some(overrides)) => {
@@ -88,8 +90,7 @@ fn find_problems(
     has_file: HasFile,
 ) -> (Problems, Option<Overrides>) {
     let chunk = compile(input, options);
-    let stored =
-        chunk.as_ref().ok().and_then(|chunk| Profile::ALL.get(usize::from(chunk.0.profile)).copied());
+    let stored = chunk.as_ref().ok().and_then(Profile::of);
     let profile = options.profile.or(stored).unwrap_or_else(|| Profile::detect(&options.file_name, input));
     let mut problems =
         if profile == Profile::Modinfo { Problems::for_manifest() } else { Problems::for_server_file() };

@@ -3,10 +3,11 @@
 use super::{Code, Problems, Suggestions};
 use crate::game::{
     Dependency, Info, Installed, OptionRow, Options, RowKind, Scope,
-    installed::{InstalledMod, SETUP_FILE},
+    installed::InstalledMod,
     manifest::Brief,
     mod_key,
     overrides::{Entry, Overrides, Setting, is_same_value},
+    server_file::ServerFile,
 };
 use serde_json::value::RawValue;
 use std::{
@@ -67,7 +68,7 @@ pub(super) fn check(
             dependency.names.is_empty() && !folders(&dependency).any(|folder| installed.has(folder));
         let alternatives = folders(&dependency).chain(dependency.names.iter().map(String::as_str));
         let message = format_args!(
-            "\"{}\" needs {}, which is not {}; a dedicated server does not see to that",
+            "\"{}\" needs {}, which is not {}; a dedicated server does not download or enable dependencies",
             Brief(&entry.key),
             some_of(alternatives, " or "),
             if is_absent { "installed" } else { "enabled" }
@@ -98,7 +99,8 @@ fn download(entry: &Entry, installed: &Installed, problems: &mut Problems) {
         let (id, unless) =
             (Brief(id), if setup.has_collections { ", unless a collection there holds it" } else { "" });
         let message = format_args!(
-            "{SETUP_FILE} has no `ServerModSetup(\"{id}\")`, so it does not download the mod{unless}"
+            "{} has no `ServerModSetup(\"{id}\")`, so it does not download the mod{unless}",
+            ServerFile::Setup.name()
         );
         problems.add(Code::NotInSetup, entry.at(), message);
     }

@@ -7,6 +7,7 @@ use crate::{
         Evaluation, Installed, Options, Profile,
         manifest::{Brief, Quoted, ROW_COST, pairs, to_text},
         overrides::Overrides,
+        server_file::ServerFile,
     },
     syntax::{Tree, views::Table},
     vm::{self, Value},
@@ -28,22 +29,18 @@ pub(super) fn check(
     problems: &mut Problems,
 ) -> Result<Option<Overrides>> {
     let limit = |fault| Error::limit(fault, &options.limits);
-    let mut evaluation = Evaluation::new(chunk, options)?;
-    evaluation.error().cloned().map_or(Ok(()), Err)?;
+    let mut evaluation = Evaluation::finished(chunk, options)?;
     if evaluation.profile != Profile::Data {
         workshop_ids(&evaluation, options, problems);
         return Ok(None);
     }
     let is_table = check_returned(&evaluation, options, problems);
-    let name = options.file_name.to_ascii_lowercase();
     let mut overrides = None;
-    match (name.contains("leveldataoverride"), name.contains("worldgenoverride")) {
-        (true, _) if is_table => level_data(&evaluation, options, problems),
-        (_, true) if is_table => worldgen(&mut evaluation, options, problems).map_err(limit)?,
-        (false, false) => {
-            overrides = Some(Overrides::read(&mut evaluation, options, installed, problems).map_err(limit)?);
-        }
-        _ => {}
+    match ServerFile::of(&options.file_name) {
+        Some(ServerFile::LevelData | ServerFile::Worldgen) if !is_table => {}
+        Some(ServerFile::LevelData) => level_data(&evaluation, options, problems),
+        Some(ServerFile::Worldgen) => worldgen(&mut evaluation, options, problems).map_err(limit)?,
+        _ => overrides = Some(Overrides::read(&mut evaluation, options, installed, problems).map_err(limit)?),
     }
     drop(evaluation);
     repeated_keys(input, options, problems);

@@ -133,10 +133,7 @@ pub fn evaluate(source: &[u8], options: &Options) -> Result<Data> {
     if crate::Chunk::is_bytecode(source) {
         return Err(refusal("this is bytecode, and the source is needed"));
     }
-    let evaluation = Evaluation::new(&compile(source, options)?, options)?;
-    if let Some(error) = evaluation.error() {
-        return Err(error.clone());
-    }
+    let evaluation = Evaluation::finished(&compile(source, options)?, options)?;
     Ok(Copier { vm: &evaluation.vm, copies: HashMap::new(), pairs: 0 }.copy(evaluation.returned, 0)?.data)
 }
 

@@ -1,18 +1,22 @@
 //! `check` over files, mods and clusters on disk.
 
-use super::{MOD_OVERRIDES, Script, find::manifest_in, find_mods, shard_folders};
+use super::{
+    MOD_OVERRIDES, Script,
+    cluster::{MODS_FOLDER_FILES, WORLD_FILES, has_cluster_settings, shard_folders, subfolders},
+    find::manifest_in,
+    find_mods,
+    script::irregular_file,
+};
 use crate::{
     Error, ErrorKind, Result,
     game::{
         Diagnostic, Installed, Options,
         check::{Problems, check_file},
         check_shards,
-        installed::{SETTINGS_FILE, SETUP_FILE},
+        server_file::ServerFile,
     },
 };
 use std::path::{Path, PathBuf};
-
-const WORLD_FILES: [&str; 2] = ["leveldataoverride.lua", "worldgenoverride.lua"];
 
 /// A file that has been checked.
 #[derive(Clone, Debug)]
@@ -24,8 +28,8 @@ pub struct Checked {
 }
 
 /// Checks what is at `path`, and hands `sink` each file in turn. That may be a file, `-` for standard
-/// input, a mod, a shard, a cluster, or a folder of mods. `folder_name` overrides the name that a
-/// mod's path gives.
+/// input, a mod, a shard, a cluster, a folder of mods, or a folder that holds clusters and folders of
+/// mods. `folder_name` overrides the name that a mod's path gives.
 pub fn check_path(
     path: &Path,
     options: &Options,
@@ -33,7 +37,7 @@ pub fn check_path(
     installed: Option<&Installed>,
     sink: impl FnMut(Checked),
 ) {
-    let mut checker = Checker { options, folder_name, installed, sink };
+    let mut checker = Checker { options, folder_name, installed, sink, count: 0 };
     if let Err(error) = checker.path(path) {
         checker.script(path, Err(error));
     }
@@ -44,37 +48,48 @@ struct Checker<'a, Sink> {
     folder_name: Option<&'a str>,
     installed: Option<&'a Installed>,
     sink: Sink,
+    /// How many files `sink` has had.
+    count: usize,
 }
 
 impl<Sink: FnMut(Checked)> Checker<'_, Sink> {
     fn path(&mut self, path: &Path) -> Result<()> {
-        let is_plain_folder = path.is_dir() && manifest_in(path)?.is_none();
-        let shards = if is_plain_folder { shard_folders(path)? } else { Vec::new() };
-        if !shards.is_empty() {
-            self.cluster(shards);
-            return Ok(());
+        if path.is_dir() && manifest_in(path)?.is_none() {
+            self.cluster(shard_folders(path)?);
+            // Steam's downloads are in folders named after the shards, too.
+            if self.count > 0 {
+                return Ok(());
+            }
+            self.files_in(path, MODS_FOLDER_FILES);
+            for folder in subfolders(path)? {
+                if has_cluster_settings(&folder) {
+                    self.cluster(shard_folders(&folder)?);
+                } else if matches!(manifest_in(&folder), Ok(None)) {
+                    self.files_in(&folder, MODS_FOLDER_FILES);
+                }
+            }
         }
-        let mut count = if is_plain_folder { self.files_in(path, [SETUP_FILE, SETTINGS_FILE]) } else { 0 };
         for found in find_mods(&[path.into()]) {
             self.script(&found.path, found.read(&self.options.limits));
-            count += 1;
         }
-        if count == 0 {
+        // A new cluster has no Lua files yet, and nothing is wrong with that.
+        if self.count == 0 && shard_folders(path)?.is_empty() {
             return Err(Error::new(ErrorKind::Io, "this folder holds no mod, no shard and no server file"));
         }
         Ok(())
     }
 
-    /// Checks those of the files that exist, and counts them.
-    fn files_in(&mut self, folder: &Path, names: [&str; 2]) -> usize {
-        let paths = names.into_iter().map(|name| folder.join(name)).filter(|path| path.exists());
-        paths.map(|path| self.script(&path, self.read_found(&path))).count()
+    /// Checks those of the files that exist.
+    fn files_in(&mut self, folder: &Path, files: [ServerFile; 2]) {
+        for path in files.map(|file| folder.join(file.name())).iter().filter(|path| path.exists()) {
+            self.script(path, self.read_found(path));
+        }
     }
 
     /// A file that nobody named must be a regular one: opening a pipe would wait for ever.
     fn read_found(&self, path: &Path) -> Result<Script> {
         if !path.is_file() {
-            return Err(Error::new(ErrorKind::Io, "this is not a regular file"));
+            return Err(irregular_file().into());
         }
         Script::read(path, &self.options.limits)
     }
@@ -104,10 +119,10 @@ impl<Sink: FnMut(Checked)> Checker<'_, Sink> {
                     .for_each(|it| (it.problem.line, it.column, it.range) = (None, None, None));
             }
             if script.is_some() || !diagnostics.is_empty() {
-                (self.sink)(Checked { diagnostics, source: script.and_then(into_source) });
+                self.deliver(diagnostics, script);
             }
         }
-        shards.iter().for_each(|shard| _ = self.files_in(shard, WORLD_FILES));
+        shards.iter().for_each(|shard| self.files_in(shard, WORLD_FILES));
     }
 
     fn script(&mut self, path: &Path, script: Result<Script>) {
@@ -123,10 +138,12 @@ impl<Sink: FnMut(Checked)> Checker<'_, Sink> {
             }
         };
         diagnostics.iter_mut().for_each(|it| it.path = path.to_string_lossy().into());
-        (self.sink)(Checked { diagnostics, source: script.ok().and_then(into_source) });
+        self.deliver(diagnostics, script.ok());
     }
-}
 
-fn into_source(script: Script) -> Option<Vec<u8>> {
-    script.source().is_some().then_some(script.bytes)
+    fn deliver(&mut self, diagnostics: Vec<Diagnostic>, script: Option<Script>) {
+        self.count += 1;
+        let source = script.filter(|script| script.source().is_some()).map(|script| script.bytes);
+        (self.sink)(Checked { diagnostics, source });
+    }
 }

@@ -21,8 +21,8 @@ impl Script {
     /// Whether the mod has a regular file at `relative`, which holds only plain names. A link counts
     /// if it stays inside the mod's folder.
     pub(super) fn has_file(&self, relative: &str) -> bool {
-        if self.is_zipped || self.path == Path::new("-") {
-            return self.zipped_files.iter().any(|file| file == relative);
+        if let Some(files) = &self.packed_files {
+            return files.iter().any(|file| file == relative);
         }
         let folder = self.path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let (mut path, mut is_file) = (folder.to_path_buf(), false);

@@ -1,12 +1,9 @@
 //! A server's mods folders.
 
-use super::{Script, find_mods, script::folder_name};
+use super::{Script, cluster::MODS_FOLDER_FILES, find_mods, script::folder_name};
 use crate::{
     Error, Result,
-    game::{
-        Installed, Options,
-        installed::{SETTINGS_FILE, SETUP_FILE},
-    },
+    game::{Installed, Options},
 };
 use std::{fs, path::Path};
 
@@ -27,7 +24,7 @@ impl Installed {
             }
         }
         for path in
-            [SETUP_FILE, SETTINGS_FILE].map(|name| folder.join(name)).iter().filter(|path| path.is_file())
+            MODS_FOLDER_FILES.map(|file| folder.join(file.name())).iter().filter(|path| path.is_file())
         {
             let script = Script::read(path, &limits)?;
             let added = self.add_calls(&script.bytes, &script.options(options, None));

@@ -12,10 +12,10 @@ mod script;
 mod update;
 
 pub use check::{Checked, check_path};
-pub use cluster::{MOD_OVERRIDES, shard_files, shard_folders};
+pub use cluster::{MOD_OVERRIDES, overrides_files};
 pub use find::{FoundMod, find_mods};
 #[cfg(test)]
 pub(super) use scan::Head;
-pub use scan::{Row, scan, scan_info};
+pub use scan::{Row, RowBody, scan};
 pub use script::Script;
 pub use update::{Update, UpdateError, preview, update};

@@ -16,6 +16,15 @@ pub struct Row {
     pub has_failed: bool,
 }
 
+/// What the rows of a [`scan`] end with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RowBody {
+    /// `globals`, as the manifest set them.
+    Globals,
+    /// `info`, as the game understands them.
+    Info,
+}
+
 /// What every row starts with.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -37,22 +46,15 @@ pub fn scan<E: Send>(
     mods: impl Iterator<Item = FoundMod> + Send,
     options: &Options,
     folder_name: Option<&str>,
+    body: RowBody,
     jobs: usize,
     sink: impl FnMut(Row) -> Result<(), E> + Send,
 ) -> Result<(), E> {
-    let row = |found| row(&found, options, folder_name, "globals", globals);
-    ordered::for_each(mods, jobs, row, |row| row.json.capacity(), sink)
-}
-
-/// As [`scan`], with each mod's `info` in place of its globals.
-pub fn scan_info<E: Send>(
-    mods: impl Iterator<Item = FoundMod> + Send,
-    options: &Options,
-    folder_name: Option<&str>,
-    jobs: usize,
-    sink: impl FnMut(Row) -> Result<(), E> + Send,
-) -> Result<(), E> {
-    let row = |found| row(&found, options, folder_name, "info", info);
+    let (member, write): (_, WriteBody) = match body {
+        RowBody::Globals => ("globals", globals),
+        RowBody::Info => ("info", info),
+    };
+    let row = |found| row(&found, options, folder_name, member, write);
     ordered::for_each(mods, jobs, row, |row| row.json.capacity(), sink)
 }
 

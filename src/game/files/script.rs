@@ -1,10 +1,7 @@
 //! Reads the file that a path stands for.
 
 use super::archive;
-use crate::{
-    Chunk, Error, ErrorKind, Limits, Result,
-    game::{Options, Profile},
-};
+use crate::{Chunk, Error, ErrorKind, Limits, Result, game::Options};
 use std::{
     ffi::OsStr,
     fs::{self, File, Metadata},
@@ -27,10 +24,8 @@ pub struct Script {
     pub file_name: String,
     /// What the game would call the folder.
     pub folder_name: String,
-    /// Whether it came out of a zip.
-    pub is_zipped: bool,
-    /// The other files of that zip.
-    pub(super) zipped_files: Vec<String>,
+    /// The mod's other files if it is a zip, and none for a stream. `None` where they lie beside `path`.
+    pub(super) packed_files: Option<Vec<String>>,
 }
 
 impl Script {
@@ -55,8 +50,7 @@ impl Script {
             bytes,
             file_name: "stdin".into(),
             folder_name: "mod".into(),
-            is_zipped: false,
-            zipped_files: Vec::new(),
+            packed_files: Some(Vec::new()),
         };
         if archive::is_zip(&script.bytes) {
             script.take_from_zip(archive::read_manifest(std::io::Cursor::new(&script.bytes), limits)?);
@@ -76,7 +70,7 @@ impl Script {
             metadata = fs::metadata(path)?;
         }
         if !metadata.is_file() {
-            return Err(Error::new(ErrorKind::Io, "this is not a regular file"));
+            return Err(irregular_file().into());
         }
         Self::from_file(path, File::open(path)?, Some(metadata.len()), limits)
     }
@@ -99,14 +93,8 @@ impl Script {
             &Limits { source: limits.source.max(4), ..*limits },
         )?;
         let file_name = path.file_name().unwrap_or_default().to_string_lossy().into();
-        let mut script = Self {
-            path: path.into(),
-            bytes,
-            file_name,
-            folder_name: folder_name(path),
-            is_zipped: false,
-            zipped_files: Vec::new(),
-        };
+        let mut script =
+            Self { path: path.into(), bytes, file_name, folder_name: folder_name(path), packed_files: None };
         if archive::is_zip(&script.bytes) || is_legacy_name(script.file_name.as_ref()) {
             if !is_legacy_name(script.file_name.as_ref()) && !script.folder_name.starts_with("workshop-") {
                 script.folder_name = path.file_stem().unwrap_or_default().to_string_lossy().into();
@@ -122,8 +110,8 @@ impl Script {
     }
 
     fn take_from_zip(&mut self, manifest: archive::Manifest) {
-        (self.bytes, self.file_name, self.is_zipped) = (manifest.bytes, MANIFEST.into(), true);
-        self.zipped_files = manifest.files;
+        (self.bytes, self.file_name) = (manifest.bytes, MANIFEST.into());
+        self.packed_files = Some(manifest.files);
         if let Some(folder) = manifest.folder.filter(|_| !self.folder_name.starts_with("workshop-")) {
             self.folder_name = folder;
         }
@@ -139,11 +127,10 @@ impl Script {
     pub fn source(&self) -> Option<&[u8]> {
         (!Chunk::is_bytecode(&self.bytes)).then_some(&self.bytes)
     }
+}
 
-    /// The profile that the file's name and text suggest.
-    pub fn profile(&self) -> Profile {
-        Profile::detect(&self.file_name, &self.bytes)
-    }
+pub(super) fn irregular_file() -> std::io::Error {
+    std::io::Error::other("this is not a regular file")
 }
 
 pub(super) fn is_manifest_name(name: &OsStr) -> bool {

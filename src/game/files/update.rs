@@ -1,6 +1,6 @@
 //! Edits files on disk: all or none of them, each in one step, and one process at a time.
 
-use super::script::read_limited;
+use super::script::{irregular_file, read_limited};
 use crate::{
     Error, ErrorKind, Result,
     game::{
@@ -58,8 +58,8 @@ pub fn preview(paths: &[PathBuf], edit: &Edit, options: &Options) -> Result<Vec<
     paths.iter().map(preview).collect()
 }
 
-/// Makes an edit in each of `paths`, and creates those that are missing. No file is written unless the
-/// edit succeeds for all. Paths that lead to one file give one [`Update`].
+/// Makes an edit in each of `paths`, and creates missing files that end in `.lua`. No file is written
+/// unless the edit succeeds for all. Paths that lead to one file give one [`Update`].
 ///
 /// A file is replaced in one step, unless that would cut it off from its other names: one with hard
 /// links, or one that is itself a mount point, is overwritten in place.
@@ -108,8 +108,17 @@ fn blame<E: Into<Error>>(path: &Path) -> impl Fn(E) -> UpdateError {
 }
 
 fn plan(path: &Path, file: Option<&File>, edit: &Edit, options: &Options) -> Result<Update, UpdateError> {
-    let old =
-        file.map_or(Ok(Vec::new()), |file| read_limited(file, 0, &options.limits)).map_err(blame(path))?;
+    let old = match file {
+        Some(file) => read_limited(file, 0, &options.limits),
+        None if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lua")) => {
+            Ok(Vec::new())
+        }
+        // Most likely the misspelled name of a folder.
+        None => {
+            Err(Error::new(ErrorKind::Io, "there is no such folder or file, and a new file must end in .lua"))
+        }
+    };
+    let old = old.map_err(blame(path))?;
     let file_name = path.file_name().unwrap_or_default().to_string_lossy().into();
     match edit::apply(&old, edit, &Options { file_name, ..options.clone() }) {
         Ok(edited) => Ok(Update { path: path.into(), old, edited }),
@@ -133,7 +142,7 @@ fn resolve(path: &Path) -> Result<PathBuf> {
 fn open(path: &Path, is_for_writing: bool) -> io::Result<Option<File>> {
     match fs::metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Ok(metadata) if !metadata.is_file() => Err(io::Error::other("this is not a regular file")),
+        Ok(metadata) if !metadata.is_file() => Err(irregular_file()),
         _ => File::options().read(true).write(is_for_writing).open(path).map(Some),
     }
 }
