@@ -25,6 +25,16 @@ impl LineIndex {
         self.starts.partition_point(|&start| start as usize <= offset) as u32
     }
 
+    /// As [`LineIndex::line`], but quick where the answer is `guess` or the line after it.
+    pub(crate) fn line_near(&self, offset: usize, guess: u32) -> u32 {
+        let holds = |&line: &u32| {
+            self.start(line)
+                .zip(self.start(line + 1))
+                .is_some_and(|(start, end)| (start..end).contains(&offset))
+        };
+        [guess, guess + 1].into_iter().find(holds).unwrap_or_else(|| self.line(offset))
+    }
+
     /// The offset at which `line` starts, if the text has that line.
     pub fn start(&self, line: u32) -> Option<usize> {
         self.starts.get(line.checked_sub(1)? as usize).map(|&start| start as usize)

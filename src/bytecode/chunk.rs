@@ -137,11 +137,21 @@ impl Chunk {
         self.prototypes.len() - 1
     }
 
+    fn line_index(&self) -> Option<&LineIndex> {
+        self.source.as_ref().map(|source| source.lines.get_or_init(|| LineIndex::new(&source.text)))
+    }
+
     pub fn line(&self, position: Position) -> u32 {
-        match &self.source {
-            Some(source) => source.lines.get_or_init(|| LineIndex::new(&source.text)).line(position as usize),
-            None => position,
-        }
+        self.line_index().map_or(position, |index| index.line(position as usize))
+    }
+
+    /// The line of each instruction of `prototype`. A stripped chunk gives none.
+    pub fn lines_of(&self, prototype: &Prototype) -> impl Iterator<Item = u32> {
+        let (index, mut line) = (self.line_index(), 0);
+        self.positions.get(prototype.code.range()).unwrap_or_default().iter().map(move |&position| {
+            line = index.map_or(position, |index| index.line_near(position as usize, line));
+            line
+        })
     }
 
     /// The line of instruction `pc` of `prototype`, unless the chunk is stripped.

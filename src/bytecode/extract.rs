@@ -1,78 +1,86 @@
 //! Makes a chunk of its own from one function, for `string.dump`.
 
 use super::{Chunk, Constant, Instruction, Operand, Prototype, Span, TemplateEntry};
-use std::collections::{BTreeSet, HashMap};
+
+/// Which items of one of the chunk's lists are kept, and once they are copied, their new indexes.
+struct Kept(Vec<Option<u32>>);
+
+impl Kept {
+    fn keep(&mut self, index: u32) {
+        self.0[index as usize] = Some(index);
+    }
+
+    /// Copies in order, so an index that fitted in 16 bits still does.
+    fn copy(&mut self, mut copy: impl FnMut(usize) -> u32) {
+        self.0.iter_mut().flatten().for_each(|index| *index = copy(*index as usize));
+    }
+
+    fn new_index(&self, index: u32) -> u32 {
+        self.0[index as usize].expect("whatever is referred to was kept")
+    }
+}
 
 impl Chunk {
     /// A chunk whose main function is prototype `root`, with only what that function uses.
     pub fn extract(&self, root: usize) -> Chunk {
-        let mut prototypes = BTreeSet::from([root as u32]);
-        let mut constants = BTreeSet::from([Constant::NIL, Constant::FALSE, Constant::TRUE]);
-        let mut templates = BTreeSet::new();
-        let mut unvisited = vec![root as u32];
-        while let Some(index) = unvisited.pop() {
-            let code = self.code_of(&self.prototypes[index as usize]);
+        let [mut prototypes, mut constants, mut templates] =
+            [root + 1, self.constants.len(), self.templates.len()].map(|count| Kept(vec![None; count]));
+        prototypes.keep(root as u32);
+        (0..Constant::PRESET.len() as u32).for_each(|preset| constants.keep(preset));
+        // A function refers only to earlier ones.
+        for index in (0..=root).rev() {
+            let code = prototypes.0[index].map_or(&[][..], |_| self.code_of(&self.prototypes[index]));
             for (operand, value) in code.iter().flat_map(|instruction| instruction.fields()) {
                 match operand {
-                    Operand::Constant | Operand::Name | Operand::Short => _ = constants.insert(value),
-                    Operand::Template => _ = templates.insert(value),
-                    Operand::Prototype if prototypes.insert(value) => unvisited.push(value),
+                    Operand::Constant | Operand::Name | Operand::Short => constants.keep(value),
+                    Operand::Template => templates.keep(value),
+                    Operand::Prototype => prototypes.keep(value),
                     _ => {}
                 }
             }
         }
 
         let mut chunk = Chunk { dialect: self.dialect, name: self.name.clone(), ..Chunk::default() };
-        let mut template_starts = HashMap::new();
-        for start in templates {
-            let end = self.template_end(start as usize, 1).expect("chunks are verified");
-            template_starts.insert(
-                start,
-                Span::append(&mut chunk.templates, &self.templates[start as usize..end]).start,
-            );
-        }
-        each_template_constant(&mut chunk.templates, |constant| _ = constants.insert(*constant));
+        templates.copy(|start| {
+            let end = self.template_end(start, 1).expect("chunks are verified");
+            Span::append(&mut chunk.templates, &self.templates[start..end]).start
+        });
+        each_template_constant(&mut chunk.templates, |constant| constants.keep(*constant));
+        constants.copy(|index| {
+            let string = self.string(index as u32).map(|bytes| Span::append(&mut chunk.strings, bytes));
+            chunk.constants.push(string.map_or(self.constants[index], Constant::String));
+            chunk.constants.len() as u32 - 1
+        });
+        prototypes.copy(|index| chunk.copy_function(self, &self.prototypes[index]));
 
-        // Renumbering keeps the order, so an index that fitted in 16 bits still does.
-        let (constants, prototypes) = (Vec::from_iter(constants), Vec::from_iter(prototypes));
-        let renumber = |kept: &[u32], old: u32| kept.partition_point(|&index| index < old) as u32;
-        each_template_constant(&mut chunk.templates, |constant| *constant = renumber(&constants, *constant));
-        for &index in &constants {
-            let constant = match self.string(index) {
-                Some(bytes) => Constant::String(Span::append(&mut chunk.strings, bytes)),
-                None => self.constants[index as usize],
-            };
-            chunk.constants.push(constant);
-        }
-        for &index in &prototypes {
-            chunk.copy_function(self, &self.prototypes[index as usize]);
-        }
+        each_template_constant(&mut chunk.templates, |constant| *constant = constants.new_index(*constant));
         for instruction in &mut chunk.code {
             let Instruction { opcode, d, .. } = *instruction;
             match opcode.operands() {
                 [_, Operand::Short, ..] => {
                     [instruction.b, instruction.c, ..] =
-                        renumber(&constants, instruction.short()).to_le_bytes();
+                        constants.new_index(instruction.short()).to_le_bytes();
                 }
-                [.., Operand::Constant | Operand::Name] => instruction.d = renumber(&constants, d),
-                [.., Operand::Prototype] => instruction.d = renumber(&prototypes, d),
-                [.., Operand::Template] => instruction.d = template_starts[&d],
+                [.., Operand::Constant | Operand::Name] => instruction.d = constants.new_index(d),
+                [.., Operand::Prototype] => instruction.d = prototypes.new_index(d),
+                [.., Operand::Template] => instruction.d = templates.new_index(d),
                 _ => {}
             }
         }
         chunk
     }
 
-    fn copy_function(&mut self, from: &Chunk, original: &Prototype) {
+    fn copy_function(&mut self, from: &Chunk, original: &Prototype) -> u32 {
         let mut prototype = original.clone();
         prototype.code = Span::append(&mut self.code, from.code_of(original));
         prototype.definition = original.definition.map(|_| from.defining_lines(original));
-        self.positions.extend((0..original.code.length as usize).filter_map(|pc| from.line_at(original, pc)));
+        self.positions.extend(from.lines_of(original));
         let captures = prototype.captures.iter_mut().map(|capture| &mut capture.name);
         for name in captures.chain(prototype.locals.iter_mut().map(|local| &mut local.name)) {
             *name = Span::append(&mut self.names, from.variable_name(*name));
         }
         self.prototypes.push(prototype);
+        self.main() as u32
     }
 }
 

@@ -26,7 +26,8 @@ pub enum LoadError {
 impl Chunk {
     /// The chunk as a file. `strip` leaves out the chunk's name, lines and the names of variables.
     pub fn dump(&self, strip: bool) -> Vec<u8> {
-        let mut out = Writer([MAGIC, &[VERSION], &[0; 4]].concat());
+        let mut out = Writer(Vec::with_capacity(self.size()));
+        [MAGIC, &[VERSION], &[0; 4]].iter().for_each(|part| out.0.extend_from_slice(part));
         out.0.extend([dialect_code(self.dialect), self.profile, u8::from(!strip)]);
         if !strip {
             out.bytes(&self.name);
@@ -86,6 +87,7 @@ struct Writer(Vec<u8>);
 
 impl Writer {
     /// Seven bits a byte, lowest first.
+    #[inline]
     fn number(&mut self, mut number: u32) {
         while number >= 0x80 {
             self.0.push(number as u8 | 0x80);
@@ -110,16 +112,15 @@ impl Writer {
             out.0.extend([capture.is_register.into(), capture.index])
         });
         self.list(chunk.code_of(prototype), |out, &Instruction { opcode, a, b, c, d }| {
-            out.0.extend([opcode as u8, a, b, c]);
-            out.0.extend(d.to_le_bytes());
+            let fields = u32::from_le_bytes([opcode as u8, a, b, c]);
+            out.0.extend((u64::from(fields) | u64::from(d) << 32).to_le_bytes());
         });
     }
 
     fn debug_information(&mut self, chunk: &Chunk, prototype: &Prototype) {
         chunk.defining_lines(prototype).into_iter().for_each(|line| self.number(line));
-        for pc in 0..prototype.code.length as usize {
-            self.number(chunk.line_at(prototype, pc).unwrap_or(0));
-        }
+        let lines = chunk.lines_of(prototype).chain(std::iter::repeat(0));
+        lines.take(prototype.code.length as usize).for_each(|line| self.number(line));
         prototype.captures.iter().for_each(|capture| self.bytes(chunk.variable_name(capture.name)));
         self.list(&prototype.locals, |out, local| {
             out.bytes(chunk.variable_name(local.name));

@@ -44,6 +44,10 @@ pub enum Operand {
     Template,
 }
 
+impl Operand {
+    pub const COUNT: usize = Self::Template as usize + 1;
+}
+
 macro_rules! opcodes {
     ($($(#[$doc:meta])* $name:ident($a:ident, $b:ident, $c:ident, $d:ident),)*) => {
         /// An opcode's number is its position in this table, so new ones are only ever appended.
@@ -62,9 +66,8 @@ macro_rules! opcodes {
             /// The kinds of the fields `a`, `b`, `c` and `d`.
             #[inline(always)]
             pub const fn operands(self) -> [Operand; 4] {
-                match self {
-                    $(Opcode::$name => [Operand::$a, Operand::$b, Operand::$c, Operand::$d],)*
-                }
+                const TABLE: &[[Operand; 4]] = &[$([Operand::$a, Operand::$b, Operand::$c, Operand::$d],)*];
+                TABLE[self as usize]
             }
         }
     };

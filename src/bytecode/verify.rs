@@ -1,12 +1,14 @@
 //! Checks a chunk's structure. The VM indexes registers, constants, upvalues and code without
 //! bounds checks, relying on what is proved here. It relies on nothing about the values' types.
 
-use super::{Chunk, Constant, Instruction, MAX_TEMPLATE_DEPTH, Opcode, Operand, Prototype, TemplateEntry};
+use super::{
+    Capture, Chunk, Constant, Instruction, MAX_TEMPLATE_DEPTH, Opcode, Operand, Prototype, TemplateEntry,
+};
 
 type Verdict<T = ()> = Result<T, &'static str>;
 
-fn require(condition: bool, complaint: &'static str) -> Verdict {
-    if condition { Ok(()) } else { Err(complaint) }
+fn require(condition: bool, message: &'static str) -> Verdict {
+    if condition { Ok(()) } else { Err(message) }
 }
 
 impl Chunk {
@@ -77,8 +79,14 @@ impl Verifier<'_> {
             code.last().is_some_and(|last| matches!(last.opcode, Return | ReturnNothing | ReturnOne)),
             "a function does not end with a return",
         )?;
+        let limits = self.limits(index, prototype);
         for (pc, &instruction) in code.iter().enumerate() {
-            self.operands(index, prototype, pc, instruction)?;
+            for (operand, value) in instruction.fields() {
+                if u64::from(value) >= limits[operand as usize] {
+                    return Err(complaint(operand));
+                }
+            }
+            self.context(prototype, pc, instruction)?;
             match instruction.opcode {
                 Concat => require(instruction.b < instruction.c, "a concatenation has too few operands")?,
                 Vararg | VarargTable => require(prototype.is_vararg, "a function has no extra arguments")?,
@@ -89,40 +97,60 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn operands(&self, index: usize, prototype: &Prototype, pc: usize, instruction: Instruction) -> Verdict {
-        const REGISTER: &str = "a register is out of range";
+    /// For each kind of operand, the least value that is out of range in this function.
+    fn limits(&self, index: usize, prototype: &Prototype) -> [u64; Operand::COUNT] {
         let registers = usize::from(prototype.registers);
-        for (operand, value) in instruction.fields() {
-            let value = value as usize;
-            match operand {
-                Operand::Integer | Operand::Hint | Operand::High => {}
-                Operand::Unused => require(value == 0, "an unused operand is set")?,
-                Operand::Read | Operand::Write => require(value < registers, REGISTER)?,
-                Operand::Live => require(value <= registers, REGISTER)?,
-                Operand::Base => require(instruction.register_end() as usize <= registers, REGISTER)?,
-                Operand::Upvalue => require(value < prototype.captures.len(), "an upvalue is out of range")?,
-                Operand::Constant | Operand::Short => {
-                    require(value < self.chunk.constants.len(), "a constant is out of range")?;
-                }
-                Operand::Name => require(self.chunk.is_string(value as u32), "a name is not a string")?,
-                Operand::Forward => {
-                    require(value < prototype.code.length as usize - pc - 1, "a jump leaves its function")?;
-                }
-                Operand::Back => require((1..=pc + 1).contains(&value), "a jump leaves its function")?,
-                Operand::Template => {
-                    require(self.template_starts.get(value) == Some(&true), "a template is out of range")?;
-                }
-                Operand::Prototype => {
-                    require(value < index, "a function is out of range")?;
-                    for capture in &self.chunk.prototypes[value].captures {
-                        let available =
-                            if capture.is_register { registers } else { prototype.captures.len() };
-                        require(usize::from(capture.index) < available, "a capture is out of range")?;
-                    }
-                }
-            }
+        let mut limits = [u64::MAX; Operand::COUNT];
+        for (operand, limit) in [
+            (Operand::Unused, 1),
+            (Operand::Read, registers),
+            (Operand::Write, registers),
+            (Operand::Live, registers + 1),
+            (Operand::Upvalue, prototype.captures.len()),
+            (Operand::Constant, self.chunk.constants.len()),
+            (Operand::Short, self.chunk.constants.len()),
+            (Operand::Prototype, index),
+            (Operand::Template, self.template_starts.len()),
+        ] {
+            limits[operand as usize] = limit as u64;
         }
-        Ok(())
+        limits
+    }
+
+    /// Checks what a plain limit cannot say about an instruction's operands.
+    #[inline(always)]
+    fn context(&self, prototype: &Prototype, pc: usize, instruction: Instruction) -> Verdict {
+        let ([first, .., last], value) = (instruction.opcode.operands(), instruction.d as usize);
+        let registers = usize::from(prototype.registers);
+        require(
+            first != Operand::Base || instruction.register_end() as usize <= registers,
+            complaint(Operand::Base),
+        )?;
+        let is_available = |capture: &Capture| {
+            usize::from(capture.index)
+                < if capture.is_register { registers } else { prototype.captures.len() }
+        };
+        let holds = match last {
+            Operand::Name => self.chunk.is_string(instruction.d),
+            Operand::Forward => value < prototype.code.length as usize - pc - 1,
+            Operand::Back => (1..=pc + 1).contains(&value),
+            Operand::Template => self.template_starts[value],
+            Operand::Prototype => self.chunk.prototypes[value].captures.iter().all(is_available),
+            _ => true,
+        };
+        if holds { Ok(()) } else { Err(complaint(last)) }
+    }
+}
+
+fn complaint(operand: Operand) -> &'static str {
+    match operand {
+        Operand::Unused => "an unused operand is set",
+        Operand::Upvalue => "an upvalue is out of range",
+        Operand::Constant | Operand::Short => "a constant is out of range",
+        Operand::Name => "a name is not a string",
+        Operand::Forward | Operand::Back => "a jump leaves its function",
+        Operand::Template => "a template is out of range",
+        Operand::Prototype => "a function or one of its captures is out of range",
+        _ => "a register is out of range",
     }
 }

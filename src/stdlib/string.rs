@@ -90,7 +90,9 @@ fn dump(vm: &mut Vm, args: Args) -> Result<Outcome> {
     let closure =
         args.function(vm, 1)?.as_closure().ok_or_else(|| vm.error("unable to dump given function"))?;
     vm.charge(200 + 2 * closure.chunk().size())?;
-    one(vm.string(closure.chunk().extract(closure.prototype_index()).dump(false))?)
+    let (chunk, index) = (closure.chunk(), closure.prototype_index());
+    let is_whole = index == chunk.main() && chunk.profile == 0;
+    one(vm.string(if is_whole { chunk.dump(false) } else { chunk.extract(index).dump(false) })?)
 }
 
 #[inline(always)]

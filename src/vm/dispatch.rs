@@ -226,7 +226,7 @@ impl Vm {
                                     table.set_item(position, value);
                                     continue;
                                 }
-                            } else if table.replace_in_hash($key, value) {
+                            } else if table.set_in_hash($key, value) {
                                 self.heap.charge_access();
                                 continue;
                             }

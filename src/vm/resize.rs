@@ -127,8 +127,8 @@ impl Table {
                 (array_size, others + outside)
             };
         // Without slack, a nearly full table that swaps one key for another would resize each time.
-        if has_removals && fields > MAX_SCANNED {
-            fields += fields / 4;
+        if has_removals && fields > 0 {
+            fields += fields / 2 + 2;
         }
         self.resize(heap, array_size, if fields == 0 { 0 } else { fields.next_power_of_two() })
     }

@@ -199,11 +199,20 @@ impl Table {
         self.find(normalised(key)).map_or(Value::NIL, |position| self.entries()[position].value.get())
     }
 
-    /// Stores `value` if the hash part has a value for `key` already, and says whether it did.
+    /// Stores into the hash part, where that needs neither a metamethod nor more room nor a check of
+    /// the key. Says whether it did.
     #[inline(always)]
-    pub(super) fn replace_in_hash(&self, key: Value, value: Value) -> bool {
-        let old = self.find(key).map(|position| &self.entries()[position].value);
-        old.filter(|old| !old.get().is_nil()).map(|old| old.set(value)).is_some()
+    pub(super) fn set_in_hash(&self, key: Value, value: Value) -> bool {
+        let is_raw = self.metatable().is_none();
+        let is_usual_key = || key.is_object() || key.as_float().abs() > 0.0;
+        match self.find(key).map(|position| &self.entries()[position].value) {
+            Some(old) if !old.get().is_nil() || (is_raw && !key.is_nil()) => old.set(value),
+            None if is_raw && self.entries().len() < self.capacity() && is_usual_key() => {
+                self.append(key, value)
+            }
+            _ => return false,
+        }
+        true
     }
 
     /// Lua's `rawget`.
