@@ -61,6 +61,26 @@ fn the_same_source_gives_the_same_bytes() {
 }
 
 #[test]
+fn shared_tables_leave_no_trace_in_the_bytes() {
+    let source: String = (0..600)
+        .map(|number| format!("function f() return {{{{{{{{{}}}}}}}}} end\n", number % 200))
+        .collect();
+    let bytes = || Chunk::compile("shared.lua", &source).unwrap().to_bytecode(true);
+    let first = bytes();
+    (0..4).for_each(|_| assert!(bytes() == first));
+}
+
+#[test]
+fn a_forged_template_cannot_repeat_a_key() {
+    let fields: String = ('a'..='z').map(|letter| format!("k{letter} = 1, ")).collect();
+    let mut file = Chunk::compile("forged.lua", format!("return {{ {fields} }}")).unwrap().to_bytecode(true);
+    let names = file.windows(4).position(|window| window == b"kakb").unwrap();
+    file[names..names + 52].fill(b'k');
+    forge::repair(&mut file);
+    assert_eq!(game::run(&file, &Options::default()).unwrap().json, br#"{"kk":1}"#);
+}
+
+#[test]
 fn other_formats_are_named() {
     let mut file = golden("modinfo", "luac");
     file[7] += 1;

@@ -291,12 +291,47 @@ fn work_inside_one_instruction_or_call_is_metered() {
         "table.maxn(t)",
         "table.unpack(t)",
         "collectgarbage()",
+        "load('', nil, s)",
         "if i == 1 then for k = 1, #t - 1 do t[k] = nil end end next(t)",
         "if i == 1 then for k = 1, #t - 1 do t[k] = nil end end for _ in pairs(t) do break end",
     ] {
         let outcome = run_within(Profile::Lua, limits, &format!("{setup} for i = 1, 1000 do {work} end"));
         assert!(outcome.is_err_and(|error| error.message().contains("--max-steps")), "{work}");
     }
+}
+
+#[test]
+fn iterating_is_metered_without_a_backward_jump() {
+    let source = "local next, t = next, {} for i = 1, 5e4 do t[i] = i end for i = 1, 5e4 do t[i] = nil end ";
+    let source = format!("{source}{} reached = true", "for _ in next, t do end ".repeat(100));
+    let options = options(Profile::Lua, Limits { steps: 2_000_000, ..Limits::default() });
+    let evaluation = Evaluation::new(&game::compile(source.as_bytes(), &options).unwrap(), &options).unwrap();
+    assert_eq!(evaluation.error().unwrap().kind(), ErrorKind::Limit);
+    assert_eq!(evaluation.deserialize::<std::collections::HashMap<String, bool>>().unwrap().len(), 0);
+}
+
+#[test]
+fn collecting_costs_the_same_every_time() {
+    let source = "for r = 1, 8 do local t = {} for i = 1, 7000 do t[i] = r .. 'x' .. i tostring({}) end collectgarbage() end
+        n = 0 while true do n = n + 1 end";
+    let options = options(Profile::Lua, Limits { steps: 10_000_000, ..Limits::default() });
+    let chunk = game::compile(source.as_bytes(), &options).unwrap();
+    let reached = || {
+        Evaluation::new(&chunk, &options).unwrap().deserialize::<serde_json::Value>().unwrap()["n"]
+            .as_u64()
+            .unwrap()
+    };
+    assert_eq!([reached(), reached(), reached()], [reached(); 3]);
+}
+
+#[test]
+fn loaded_chunks_count_toward_memory() {
+    let limits = Limits { memory: 4 << 20, ..Limits::default() };
+    let attempt = |count| {
+        run_within(Profile::Lua, limits, &format!("local t = {{}} for i = 1, {count} do t[i] = load('') end"))
+    };
+    attempt(2000).unwrap();
+    assert_fails(attempt(6000), ErrorKind::Limit, "--max-memory");
 }
 
 #[test]

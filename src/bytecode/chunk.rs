@@ -180,10 +180,21 @@ impl Chunk {
         &self.names[name.range()]
     }
 
+    /// Lets go of the room that compiling reserved, which [`Chunk::size`] does not count. It matters
+    /// where a script can keep any number of chunks.
+    pub fn compacted(mut self) -> Self {
+        self.constants.shrink_to_fit();
+        self.strings.shrink_to_fit();
+        self.templates.shrink_to_fit();
+        self.prototypes.shrink_to_fit();
+        self
+    }
+
     /// Roughly the memory that the chunk holds.
     pub fn size(&self) -> usize {
         let variables: usize = self.prototypes.iter().map(|it| it.captures.len() + it.locals.len()).sum();
-        self.name.len()
+        2 * size_of::<Self>()
+            + self.name.len()
             + self.strings.len()
             + self.names.len()
             + self.source.as_ref().map_or(0, |source| source.text.len())

@@ -10,7 +10,7 @@ pub(super) type Register = u8;
 pub(super) type Jumps = SmallVec<[u32; 4]>;
 
 /// Leaves room for the counts of calls and returns, which are one too high.
-const MAX_REGISTERS: usize = 253;
+pub(super) const MAX_REGISTERS: usize = 253;
 
 impl Compiler<'_> {
     /// Gives the instruction's index.

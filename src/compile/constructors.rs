@@ -7,7 +7,7 @@
 
 use super::{
     Compiler,
-    code::Register,
+    code::{MAX_REGISTERS, Register},
     constants::{RECENT, expected_constants, recent_slot},
     operand::{Key, Operand, Place, Value},
     reader::Reader,
@@ -78,10 +78,13 @@ impl<'a> Compiler<'a> {
     /// Compiles a constructor into a new temporary. A wholly constant one gives nothing, and leaves its template behind.
     #[inline(always)]
     fn table(&mut self, node: Node<'a>) -> Option<Register> {
+        // Whether a table is remembered is luck, so it must not decide whether registers run out.
+        let has_spare_registers = usize::from(self.free()) + MAX_REMEMBERED_ENTRIES <= MAX_REGISTERS;
         let constructors = &mut self.constructors;
         let (start, slot) = (constructors.entries.len(), recent_slot(node.identity()));
         if let (identity, template) = constructors.remembered[slot]
             && identity == node.identity()
+            && has_spare_registers
         {
             constructors.remembered_entries[template.range()]
                 .iter()
@@ -103,7 +106,7 @@ impl<'a> Compiler<'a> {
         self.pass(&mut reader);
         let start = self.constructors.entries.len();
         self.constructors.entries.push(TemplateEntry { key: 0, value: 0 });
-        let register = self.reserve(1);
+        let (registers, register) = (self.function.registers, self.reserve(1));
         let creation = self.emit(Opcode::NewTable, register, 0, register, 0);
         let mut table = Table {
             keys: SmallVec::new(),
@@ -137,6 +140,7 @@ impl<'a> Compiler<'a> {
             self.code.pop();
             self.positions.pop();
             self.release(register);
+            self.function.registers = registers;
             return None;
         }
         self.instruction(creation).d = self.finish_template(start);

@@ -72,6 +72,7 @@ pub fn load_chunk(
     environment: Option<Value>,
 ) -> Result<Value> {
     vm.charge(STEPS_PER_CHUNK + code.len().saturating_mul(STEPS_PER_BYTE))?;
+    vm.charge(mode.map_or(0, <[u8]>::len))?;
     // The end of a `#!` line is not part of the preamble.
     let body = &code[preamble..];
     let body = body.strip_prefix(b"\n").filter(|_| preamble > 0).unwrap_or(body);
@@ -91,7 +92,7 @@ pub fn load_chunk(
         Chunk::load(body).map_err(|error| complain(vm, format!(": {error}")))?
     } else {
         match compile(code, preamble, vm.dialect, vm.heap.room()) {
-            Ok(chunk) => Chunk { name: name.to_vec(), ..chunk },
+            Ok(chunk) => Chunk { name: name.to_vec(), ..chunk }.compacted(),
             Err(CompileError::Syntax(error)) => {
                 return Err(complain(vm, format!(":{}: {error}", error.line)));
             }

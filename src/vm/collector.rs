@@ -112,14 +112,16 @@ impl Vm {
         let (work, owned) = marker.finish();
 
         let strings = &mut self.interner.strings;
-        let work = work + strings.len() + strings.capacity() / 16 + collector.finalizable.len();
+        // Capacities depend on hashes, so the work is counted by lengths, and the room kept near them.
+        let work = work + 2 * (strings.len() + collector.identities.len()) + collector.finalizable.len();
         strings.retain(|string| string.mark.has(colour));
         self.interner.shrink();
         // SAFETY: each key is an object that has not been swept yet, and starts with its mark.
         collector.identities.retain(|object, _| unsafe { &*object.cast::<Mark>() }.has(colour));
+        collector.identities.shrink_to(2 * collector.identities.len());
         self.text.shrink_to(KEPT_TEXT);
         self.heap.sweep(colour, owned + self.interner.strings.len() * Interner::OVERHEAD);
-        work + collector.identities.capacity()
+        work
     }
 
     fn run_finalizers(&mut self) -> Result<()> {

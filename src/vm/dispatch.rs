@@ -18,6 +18,8 @@ use std::{cell::Cell, hint::cold_path};
 
 /// How many `__index` tables the fast path follows.
 const FAST_CHAIN: usize = 4;
+/// The extra steps that `^` costs.
+const POWER_COST: usize = 3;
 
 impl Vm {
     /// The top frame.
@@ -156,15 +158,19 @@ impl Vm {
                         }
                     };
                 }
-                macro_rules! jump_back {
-                    () => {{
-                        let distance = (*at).d as usize;
-                        if let Err(fault) = self.heap.charge(distance) {
+                macro_rules! charge {
+                    ($steps:expr) => {
+                        if let Err(fault) = self.heap.charge($steps) {
                             cold_path();
                             self.top_frame().pc = pc;
                             return Err(fault);
                         }
-                        pc = pc.sub(distance);
+                    };
+                }
+                macro_rules! jump_back {
+                    () => {{
+                        charge!((*at).d as usize);
+                        pc = pc.sub((*at).d as usize);
                     }};
                 }
                 macro_rules! get_field {
@@ -470,8 +476,7 @@ impl Vm {
                                 (register!(a + 4), register!(a + 5)) =
                                     table.next(&mut cursor).unwrap_or((Value::NIL, Value::NIL));
                                 register!(a + 3) = Value::cursor(cursor);
-                                // The next backward jump checks the limit.
-                                self.heap.steps -= (cursor - start) as i64;
+                                charge!(cursor - start);
                                 continue;
                             } else if native.iteration == Iteration::Items {
                                 let key = Value::computed(register!(a + 2).as_float() + 1.0);

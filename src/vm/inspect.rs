@@ -120,7 +120,8 @@ impl Vm {
     /// A number that stands for an object in the place of its address, which would differ from run
     /// to run and tell a script about the host.
     pub fn identity(&mut self, object: Value) -> u32 {
-        self.identity_of_address(object.address())
+        // A light userdata is an identity already, and points to nothing.
+        if object.is_object() { self.identity_of_address(object.address()) } else { object.bits() as u32 }
     }
 
     pub fn upvalue_identity(&mut self, upvalue: Gc<super::Upvalue>) -> u32 {

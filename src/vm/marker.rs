@@ -28,7 +28,7 @@ impl<'a> Marker<'a> {
     pub fn new(heap: &'a mut Heap, colour: Colour, mode_name: Value) -> Self {
         heap.start_marking();
         let (pending, weak_values, weak_keys, waiting) = Default::default();
-        Self { heap, colour, mode_name, pending, weak_values, weak_keys, waiting, work: 200, owned: 0 }
+        Self { heap, colour, mode_name, pending, weak_values, weak_keys, waiting, work: 500, owned: 0 }
     }
 
     #[inline(always)]

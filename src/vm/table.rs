@@ -314,7 +314,7 @@ impl Table {
         }
     }
 
-    pub(super) fn add_to_index(&self, key: Value, position: u32) {
+    fn add_to_index(&self, key: Value, position: u32) {
         let (slots, mut slot) = self.index_for(key);
         while slots[slot].get() != 0 {
             slot = (slot + 1) & (slots.len() - 1);

@@ -24,6 +24,7 @@ impl Heap {
             let table = self.new_table_with(constructor_size(items as usize), fields as usize)?;
             let (mut entry, mut position) = (next.add(1), 0);
             let (entries, mut used, mut filter) = (table.entries.get(), 0, 0);
+            let is_indexed = table.capacity() > MAX_SCANNED;
             for _ in 0..items + fields {
                 let TemplateEntry { key, value } = *entry;
                 entry = entry.add(1);
@@ -35,21 +36,24 @@ impl Heap {
                 } else {
                     *constants.add(value as usize)
                 };
-                if key < TemplateEntry::COMPUTED {
-                    let key = *constants.add(key as usize);
-                    entries.add(used as usize).write(Entry { key: key.into(), value: value.into() });
-                    (used, filter) = (used + 1, filter | filter_bit(key));
-                } else if key == TemplateEntry::POSITIONAL {
-                    table.set_item(position, value);
-                    position += 1;
+                match key {
+                    TemplateEntry::POSITIONAL => {
+                        table.set_item(position, value);
+                        position += 1;
+                    }
+                    TemplateEntry::COMPUTED => {}
+                    // A forged template may repeat a key, which would make the index quadratic.
+                    _ if is_indexed => table.set(self, *constants.add(key as usize), value)?,
+                    _ => {
+                        let key = *constants.add(key as usize);
+                        entries.add(used as usize).write(Entry { key: key.into(), value: value.into() });
+                        (used, filter) = (used + 1, filter | filter_bit(key));
+                    }
                 }
             }
-            table.used.set(used);
-            table.filter.set(filter);
-            if table.capacity() > MAX_SCANNED {
-                (0..)
-                    .zip(table.entries())
-                    .for_each(|(position, entry)| table.add_to_index(entry.key.get(), position));
+            if !is_indexed {
+                table.used.set(used);
+                table.filter.set(filter);
             }
             *next = entry;
             Ok(table)

@@ -48,3 +48,12 @@ print(debug.setmetatable(1, { __index = math }), (2.5):floor(), debug.setmetatab
 print(debug.getmetatable(setmetatable({}, { __metatable = "hidden" })).__metatable)
 print(debug.getuservalue(debug.setuservalue(io.stdin, object)) == object, debug.getuservalue(1))
 print(debug.getregistry()._LOADED == package.loaded)
+
+-- An upvalue's identity is no object, so a collection must not look into it.
+do
+  local kept
+  local identity = debug.upvalueid(function() return kept end, 1)
+  local name = tostring(identity)
+  collectgarbage()
+  print(name:match("^userdata: ") ~= nil, name == tostring(identity))
+end
