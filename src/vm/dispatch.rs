@@ -256,7 +256,8 @@ impl Vm {
                     ($right:expr) => {
                         match (register!(b).as_number(), $right.as_number()) {
                             (Some(left), Some(right)) => {
-                                register!(a) = Arithmetic::Power.apply(left, right).into()
+                                charge!(POWER_COST);
+                                register!(a) = Arithmetic::Power.apply(left, right).into();
                             }
                             _ => hand_over!(self.compute_slowly(
                                 (*at).a,

@@ -10,5 +10,8 @@ libfuzzer_sys::fuzz_target!(|source: &[u8]| {
     assert!(tree.errors().iter().all(|error| source.get(error.range.clone()).is_some()));
     // The second parse shares what the first has built, and must not differ.
     let again = Tree::parse(source, dialect);
-    assert_eq!((format!("{:?}", again.root()), again.errors()), (format!("{:?}", tree.root()), tree.errors()));
+    assert_eq!(
+        (format!("{:?}", again.root()), again.errors()),
+        (format!("{:?}", tree.root()), tree.errors())
+    );
 });

@@ -8,8 +8,9 @@ use dstlua::game::Profile;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut lines = input.splitn(3, |&byte| byte == b'\n');
-    let [pattern, subject, replacement] =
-        [(); 3].map(|()| lines.next().unwrap_or_default().iter().map(|byte| format!("\\{byte:03}")).collect::<String>());
+    let [pattern, subject, replacement] = [(); 3].map(|()| {
+        lines.next().unwrap_or_default().iter().map(|byte| format!("\\{byte:03}")).collect::<String>()
+    });
     let source = format!(
         r#"local p, s, r = "{pattern}", "{subject}", "{replacement}"
         local first, last = s:find(p, #r - 3)
