@@ -262,7 +262,7 @@ impl Table {
     /// Says whether `key` is new to this constructor.
     #[inline(always)]
     fn claim(&mut self, key: u32) -> bool {
-        if self.keys.iter().any(|&known| known == key) {
+        if self.keys.contains(&key) {
             return false;
         } else if self.keys.len() == FEW_KEYS {
             return self.more_keys.get_or_insert_default().insert(key);

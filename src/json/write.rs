@@ -162,7 +162,7 @@ impl<'a> Writer<'a> {
     }
 
     fn table(&mut self, table: Gc<Table>) -> Result<()> {
-        if self.open.iter().any(|&open| open == table) {
+        if self.open.contains(&table) {
             return self.cycle(table);
         } else if self.open.len() == MAX_DEPTH {
             return Err(Fault::Depth);
