@@ -179,7 +179,7 @@ impl Row {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn get(table: Value, key: Value) -> Value {
     table.as_table().map_or(Value::NIL, |table| table.get(key))
 }

@@ -45,7 +45,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Starts an item of a list.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn item(&mut self) -> &mut Self {
         if self.is_indented {
             self.out.push(b'\n');
@@ -55,7 +55,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Starts a member of an object.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn key(&mut self, name: &'static str) -> &mut Self {
         if self.depth == 1 {
             self.subject = name;
@@ -98,7 +98,7 @@ impl<'a> Emitter<'a> {
         self.end_value()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn end_value(&mut self) -> Result<()> {
         if self.out.len() > self.end {
             return Err(Fault::Output);
@@ -116,7 +116,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Any Lua value, on one line.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn value(&mut self, value: Value) -> Result<()> {
         self.with_writer(|writer| writer.write_value(value))
     }
@@ -128,7 +128,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// The value as `tostring` gives it.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn string(&mut self, value: Value) -> Result<()> {
         if value.as_string().is_some() {
             self.value(value)
@@ -143,7 +143,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// A string or a number as a string. Anything else is null.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn text_or_null(&mut self, value: Value) -> Result<()> {
         if is_text(value) {
             return self.string(value);
