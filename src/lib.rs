@@ -35,6 +35,7 @@ mod json;
 mod limits;
 mod lines;
 mod number;
+mod sorting;
 mod stdlib;
 pub mod syntax;
 #[allow(unsafe_code)]

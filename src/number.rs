@@ -12,6 +12,8 @@ const LEAST_EXPONENT: i64 = -1074;
 const EXACT_DIGITS: usize = 15;
 /// Decimal digits past this many only matter for whether any of them is not zero.
 const DECIDING_DIGITS: usize = 800;
+/// A power of ten far beyond the range of doubles.
+const EXCESSIVE_EXPONENT: i64 = 1000;
 /// The significant digits with which Lua prints a number.
 const LUA_PRECISION: usize = 14;
 
@@ -130,17 +132,24 @@ fn parse_exponent(text: &[u8]) -> Option<i64> {
 }
 
 fn parse_decimal(text: &[u8]) -> Option<f64> {
-    if text.len() <= DECIDING_DIGITS {
+    // The standard parser is quickest, but it caps the exponent, which is wrong when as many digits
+    // cancel it out. It would also add 14 KB to the WebAssembly module, which has serde_json's anyway.
+    if cfg!(not(target_family = "wasm")) && text.len() <= DECIDING_DIGITS {
         return str::from_utf8(text).ok()?.parse().ok();
     }
-    // The standard parser caps the exponent, which is wrong when as many digits cancel it out.
+    parse_as_json(text)
+}
+
+fn parse_as_json(text: &[u8]) -> Option<f64> {
     let numeral = Numeral::split(text, u8::is_ascii_digit, b'e')?;
     let exponent =
         numeral.exponent + numeral.significant_digits().count() as i64 - numeral.fraction.len() as i64;
     let mut digits = numeral.significant_digits();
     let deciding: String = digits.by_ref().take(DECIDING_DIGITS).map(char::from).collect();
     let sticky = u8::from(digits.any(|digit| digit != b'0'));
-    format!("0.{deciding}{sticky}e{exponent}").parse().ok()
+    let exponent = exponent.clamp(-EXCESSIVE_EXPONENT, EXCESSIVE_EXPONENT);
+    // The text is well formed, so an error means that the number is too large.
+    Some(serde_json::from_str(&format!("0.{deciding}{sticky}e{exponent}")).unwrap_or(f64::INFINITY))
 }
 
 fn parse_hexadecimal(text: &[u8]) -> Option<f64> {
@@ -419,6 +428,22 @@ mod tests {
             let mut out = b"0".to_vec();
             write(number, &mut out);
             assert_eq!(str::from_utf8(&out[1..]), Ok(expected));
+        }
+    }
+
+    #[test]
+    fn both_decimal_parsers_agree() {
+        let agree = |text: &str| assert_eq!(parse_as_json(text.as_bytes()), text.parse().ok(), "{text}");
+        let edges = "0e99999999999 1e99999999999 1e-99999999999 5. .5 . 1e 1e+ 1.2.3 007 1E5 9007199254740993 \
+            1.7976931348623158e308 1.7976931348623159e308 2.4703282292062327e-324 2.4703282292062328e-324";
+        edges.split(' ').for_each(agree);
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let digits: String = (0..random.usize(1..40)).map(|_| random.digit(10)).collect();
+            agree(&format!("{digits}e{}", random.i32(-370..320)));
+            // Halfway between two doubles, and a little above it.
+            let halfway = u128::from(random.u64(1 << 53..1 << 54) | 1) << random.u32(..70);
+            agree(&format!("{halfway}.{}{}", "0".repeat(random.usize(..900)), random.u8(..2)));
         }
     }
 

@@ -5,15 +5,16 @@ use crate::{
     bytecode::{Instruction, Opcode, Position},
     syntax::{Node, SyntaxKind},
 };
-use std::collections::BTreeMap;
+use foldhash::fast::RandomState;
+use std::collections::HashMap;
 
 #[derive(Default)]
 pub(super) struct Labels<'a> {
     /// The visible labels in order, and the innermost of each name.
     visible: Vec<Label<'a>>,
-    innermost: BTreeMap<&'a str, usize>,
+    innermost: HashMap<&'a str, usize, RandomState>,
     /// The gotos that a later label may still take, by name, in order.
-    waiting: BTreeMap<&'a str, Vec<Goto<'a>>>,
+    waiting: HashMap<&'a str, Vec<Goto<'a>>, RandomState>,
     goto_count: usize,
     /// The first `break` that is in no loop.
     pub stray_break: Option<Position>,

@@ -1,17 +1,18 @@
 //! The mods on a server, and the two files beside them that download and force mods.
 
 use super::{
-    Evaluation, Info, Options, Output, Profile,
+    Evaluation, Options, Problem, Profile,
     check::Suggestions,
     compile,
     info::{run_manifest, write_info},
     manifest::{ROW_COST, is_text, pairs, to_text},
     mod_key,
     server_file::ServerFile,
+    summary::Summary,
 };
 use crate::{Error, Result};
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     fmt,
     sync::OnceLock,
 };
@@ -35,13 +36,15 @@ pub struct Installed {
 /// What `dedicated_server_mods_setup.lua` downloads.
 #[derive(Default)]
 pub(super) struct Setup {
-    pub ids: BTreeSet<String>,
+    pub ids: HashSet<String>,
     pub has_collections: bool,
 }
 
 /// An installed mod whose manifest has run.
 pub(super) struct InstalledMod {
-    pub info: Info,
+    pub info: Summary,
+    /// Why it does not load.
+    pub failure: Option<Problem>,
     pub is_standalone: bool,
     /// The names of the rows that `info` leaves out, such as those behind a hole. They can still be set.
     pub unlisted_options: Vec<String>,
@@ -115,9 +118,11 @@ impl Installed {
 
 impl InstalledMod {
     fn new(input: &[u8], options: &Options) -> Result<Self> {
-        let (mut manifest, mut output) = (run_manifest(input, options), Output::default());
-        write_info(&mut manifest, input, options, &|_| false, &mut output.json)?;
-        let info = Info::from_output(&output);
+        let (mut manifest, mut json) = (run_manifest(input, options), Vec::new());
+        let (problems, _) = write_info(&mut manifest, input, options, &|_| false, &mut json)?;
+        let failure = problems.into_iter().find(|problem| problem.code.stops_loading());
+        let json = simdutf8::basic::from_utf8(&json).expect("JSON is UTF-8");
+        let info: Summary = serde_json::from_str(json).expect("the writer keeps to this shape");
         let (rows, keys) = (manifest.global("configuration_options"), manifest.keys);
         let listed = 1.0..=info.configuration_options.len() as f64;
         let rows =
@@ -127,6 +132,6 @@ impl InstalledMod {
             .filter_map(|(_, row)| keys.row(row).name.as_string().map(|name| name.bytes()))
             .filter(|name| name.len() <= MAX_NAME);
         let unlisted_options = names.map(|name| options.encoding.decode(name).0.into()).collect();
-        Ok(Self { info, is_standalone: manifest.global("standalone").is_truthy(), unlisted_options })
+        Ok(Self { info, failure, is_standalone: manifest.global("standalone").is_truthy(), unlisted_options })
     }
 }

@@ -26,6 +26,7 @@ mod run;
 mod schemas;
 mod server_file;
 mod string_methods;
+mod summary;
 mod tree;
 
 pub use check::{Code, Diagnostic, Problem, Severity, check, check_shards};

@@ -8,7 +8,7 @@ use super::{
     mod_key,
     overrides::{Entry, Overrides},
 };
-use crate::{Error, Result, vm::Fault};
+use crate::{Error, Result, sorting, vm::Fault};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use std::collections::{BTreeMap, HashSet};
@@ -115,12 +115,13 @@ fn listed(
         installed: installed.map(|installed| installed.has(&entry.folder)),
         key: entry.key,
         folder_name: entry.folder,
-        configuration_options: entry.settings.into_iter().map(|it| (it.name, it.value)).collect(),
+        configuration_options: BTreeMap::new(),
         name: None,
         version: None,
         load_order: None,
         options: None,
     };
+    listed.configuration_options.extend(entry.settings.into_iter().map(|it| (it.name, it.value)));
     let Some(InstalledMod { info, .. }) = loaded else { return listed };
     let mut seen = HashSet::new();
     // The mod reads the first row of a name.
@@ -143,7 +144,7 @@ fn number_turns(mut turns: Vec<Turn>, mods: &mut [ListedMod]) {
         let listed = &mods[turn.index];
         listed.name.as_ref().filter(|name| !name.is_empty()).unwrap_or(&listed.folder_name)
     };
-    turns.sort_by(|one, other| {
+    sorting::sort_by(&mut turns, |one, other| {
         other.priority.total_cmp(&one.priority).then_with(|| name(one).cmp(name(other)))
     });
     let alone = turns.iter().position(|turn| turn.is_standalone);

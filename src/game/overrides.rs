@@ -7,6 +7,7 @@ use super::{
     mod_key,
 };
 use crate::{
+    Dialect,
     json::{Style, Writer},
     number,
     vm::{self, Value, Vm},
@@ -186,7 +187,8 @@ impl EntryReader<'_> {
             let place_size = if let Key::String(key) = &self.place { key.len() } else { 0 };
             self.vm.charge_output(name.len() + place_size)?;
             Writer::new(self.vm, style, &mut json, &mut Vec::new()).write_value(value)?;
-            let value = serde_json::from_slice(&json).expect("the writer gives JSON");
+            let json = String::from_utf8(json).expect("JSON is UTF-8");
+            let value = RawValue::from_string(json).expect("the writer gives JSON");
             entry.settings.push(Setting { name: style.encoding.decode(&name).0.into(), at, value });
         }
         Ok(())
@@ -198,7 +200,7 @@ pub(super) fn is_same_value(one: &RawValue, other: &RawValue) -> bool {
     let (one, other) = (one.get(), other.get());
     let saved = |json: &str| {
         let mut digits = Vec::new();
-        number::write(json.parse().ok()?, &mut digits);
+        number::write(number::parse(json.as_bytes(), Dialect::Lua52)?, &mut digits);
         Some(digits)
     };
     let parsed = |json: &str| {

@@ -1,7 +1,7 @@
 //! Whether a table is an array or an object, and the order and names of an object's members.
 
 use crate::{
-    Dialect, number,
+    Dialect, number, sorting,
     vm::{Gc, Table, Unpacked, Value, Vm},
 };
 
@@ -48,7 +48,7 @@ pub fn members(table: Gc<Table>) -> Vec<(Value, Value)> {
     let is_shown =
         |&(key, value): &(Value, Value)| is_data(key) && key.as_table().is_none() && is_data(value);
     let mut members: Vec<_> = table.pairs().filter(is_shown).collect();
-    members.sort_by_key(|&(key, _)| as_index(key).map_or(u64::MAX, f64::to_bits));
+    sorting::sort_by_key(&mut members, |&(key, _)| as_index(key).map_or(u64::MAX, f64::to_bits));
     members
 }
 

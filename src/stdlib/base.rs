@@ -49,7 +49,8 @@ pub struct Output(pub Box<dyn Write>);
 
 impl Default for Output {
     fn default() -> Self {
-        Self(Box::new(io::stdout()))
+        // A browser's standard output leads nowhere, so its buffering need not be downloaded.
+        Self(if cfg!(target_os = "unknown") { Box::new(io::sink()) } else { Box::new(io::stdout()) })
     }
 }
 

@@ -140,8 +140,11 @@ fn key_of(rest: &[u8], length: usize) -> Option<Key> {
     const PADDING: [[u8; KEY_BYTES]; 2] = [[0; KEY_BYTES], [0xFF; KEY_BYTES]];
     let window = rest.first_chunk::<KEY_BYTES>()?;
     let padding = &PADDING.as_flattened()[KEY_BYTES.checked_sub(length)?..][..KEY_BYTES];
-    let word = |bytes: &[u8], index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
-    Some(std::array::from_fn(|index| word(window, index) | word(padding, index)))
+    let (window, padding, mut key) = (window.as_chunks().0, padding.as_chunks().0, Key::default());
+    for index in 0..key.len() {
+        key[index] = u64::from_le_bytes(window[index]) | u64::from_le_bytes(padding[index]);
+    }
+    Some(key)
 }
 
 #[inline(never)]

@@ -115,7 +115,7 @@ impl Printer<'_> {
 /// A JSON string that also escapes what JSON need not but a terminal would act on or hide.
 fn quoted(text: &str) -> String {
     let mut out = String::with_capacity(text.len() + 2);
-    for character in serde_json::Value::from(text).to_string().chars() {
+    for character in serde_json::to_string(text).expect("any string is JSON").chars() {
         match character {
             '\u{7F}'..='\u{9F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{FEFF}' => {
                 _ = write!(out, "\\u{:04x}", u32::from(character));

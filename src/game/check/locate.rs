@@ -2,7 +2,7 @@
 //! this follows constructors in the tree, and stops at the last part that is written out there.
 
 use crate::{
-    Chunk, Dialect, Limits,
+    Chunk, Dialect, Limits, sorting,
     syntax::{
         Element, LineIndex, Node, SyntaxKind, Tree, preamble_length,
         views::{self, Assignment, Local, Return, Table},
@@ -121,7 +121,7 @@ fn count_lines(places: &mut [Place], source: &[u8]) {
     if ordered.is_empty() {
         return;
     }
-    ordered.sort_by_key(|&(offset, _)| offset);
+    sorting::sort_by_key(&mut ordered, |&(offset, _)| offset);
     let lines = LineIndex::new(&source[..ordered[ordered.len() - 1].0]);
     let (mut counted, mut column) = (preamble_length(source, Dialect::Lua51), 1);
     for (offset, place) in ordered {

@@ -2,12 +2,13 @@
 
 use super::{Code, Problems, Suggestions};
 use crate::game::{
-    Dependency, Info, Installed, OptionRow, Options, RowKind, Scope,
+    Dependency, Installed, Options, RowKind, Scope,
     installed::InstalledMod,
     manifest::Brief,
     mod_key,
     overrides::{Entry, Overrides, Setting, is_same_value},
     server_file::ServerFile,
+    summary::{Row, Summary},
 };
 use serde_json::value::RawValue;
 use std::{
@@ -52,7 +53,7 @@ pub(super) fn check(
             }
             Some(Ok(loaded)) => {
                 fitness(entry, &loaded, enabled_count, problems);
-                let Info { name, dependencies, .. } = loaded.info;
+                let Summary { name, dependencies, .. } = loaded.info;
                 enabled_names.insert(name);
                 let unmet =
                     dependencies.into_iter().filter(|it| !folders(it).any(|it| overrides.enables(it)));
@@ -111,7 +112,7 @@ fn fitness(entry: &Entry, loaded: &InstalledMod, enabled_count: usize, problems:
     let (key, info) = (Brief(&entry.key), &loaded.info);
     let mut add =
         |code, what: fmt::Arguments| problems.add(code, entry.at(), format_args!("\"{key}\" {what}"));
-    if let Some(problem) = info.problems.iter().find(|problem| problem.code.stops_loading()) {
+    if let Some(problem) = &loaded.failure {
         let line = problem.line.map(|line| format!("modinfo.lua:{line}: ")).unwrap_or_default();
         return add(Code::BrokenMod, format_args!("does not load: {line}{}", problem.message));
     }
@@ -131,7 +132,7 @@ fn fitness(entry: &Entry, loaded: &InstalledMod, enabled_count: usize, problems:
 
 fn settings(entry: &Entry, loaded: &InstalledMod, problems: &mut Problems) {
     let rows = &loaded.info.configuration_options;
-    let mut by_name: HashMap<&str, Vec<&OptionRow>> =
+    let mut by_name: HashMap<&str, Vec<&Row>> =
         loaded.unlisted_options.iter().map(|name| (&**name, Vec::new())).collect();
     rows.iter().for_each(|row| by_name.entry(&row.name).or_default().push(row));
     let suggestions = LazyCell::new(|| {
@@ -153,7 +154,7 @@ fn settings(entry: &Entry, loaded: &InstalledMod, problems: &mut Problems) {
 }
 
 /// `rows` are all those of the setting's name.
-fn value(entry: &Entry, setting: &Setting, rows: &[&OptionRow], problems: &mut Problems) {
+fn value(entry: &Entry, setting: &Setting, rows: &[&Row], problems: &mut Problems) {
     // A row that offers no choice is a title, or a value that the mod expects to be typed in.
     let choices =
         rows.iter().filter(|row| row.options.len() > 1).flat_map(|row| &row.options).map(|it| &*it.data);

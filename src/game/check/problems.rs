@@ -4,7 +4,7 @@ use super::{
     Code, Severity,
     locate::{self, At},
 };
-use crate::{Error, ErrorKind, game::Options};
+use crate::{Error, ErrorKind, game::Options, sorting};
 use serde::{Deserialize, Serialize};
 use std::{fmt, ops::Range};
 
@@ -104,7 +104,7 @@ impl Problems {
             range: place.range,
         };
         let mut diagnostics: Vec<_> = self.found.into_iter().zip(places).map(diagnostic).collect();
-        diagnostics.sort_by_key(|it| (it.problem.line.unwrap_or(u32::MAX), it.column));
+        sorting::sort_by_key(&mut diagnostics, |it| (it.problem.line.unwrap_or(u32::MAX), it.column));
         diagnostics
     }
 }

@@ -7,6 +7,7 @@ use super::{
 use crate::{
     Result,
     lines::line_ending_length,
+    sorting,
     syntax::{
         Element, Rewriter, SyntaxKind, Token, Tree,
         views::{Field, Key, Table},
@@ -206,7 +207,7 @@ pub fn field_cuts(tree: &Tree, fields: &[Field], is_removed: &[bool], cuts: &mut
 
 /// Removes `cuts` with the blanks beside them, and any line that is then empty.
 pub fn cut_out(rewriter: &mut Rewriter, source: &[u8], mut cuts: Vec<Range<usize>>) {
-    cuts.sort_by_key(|cut| cut.start);
+    sorting::sort_by_key(&mut cuts, |cut| cut.start);
     cuts.dedup_by(|next, cut| {
         let is_adjacent = blanks_after(source, cut.end) == next.start;
         cut.end = if is_adjacent { next.end } else { cut.end };

@@ -4,7 +4,7 @@ use super::{
     data::{Data, MAX_DEPTH, Scalar, Table},
     refusal,
 };
-use crate::{Encoding, Result};
+use crate::{Dialect, Encoding, Result, number};
 use serde_json::Value as Json;
 use std::{borrow::Cow, collections::HashMap};
 
@@ -72,7 +72,8 @@ fn prints_as(value: &Data, text: &str, encoding: Encoding) -> bool {
     match (value, text) {
         (Data::Scalar(Scalar::String(bytes)), _) => encoding.decode(bytes).0 == text,
         (Data::Scalar(number), "Infinity" | "-Infinity" | "NaN") => {
-            text.parse().is_ok_and(|special| *number == Scalar::number(special))
+            number::parse(text.as_bytes(), Dialect::Lua51)
+                .is_some_and(|special| *number == Scalar::number(special))
         }
         _ => false,
     }

@@ -105,7 +105,7 @@ fn info(script: Result<&Script, Error>, options: &Options, body: &mut Body) -> R
         let mut manifest = Manifest::new(compile(&script.bytes, options), options);
         let has_file = |path: &str| script.has_file(path);
         match write_info(&mut manifest, &script.bytes, options, &has_file, &mut body.json) {
-            Ok(warnings) => Ok((warnings, manifest.error)),
+            Ok((_, warnings)) => Ok((warnings, manifest.error)),
             Err(limit) => Err(manifest.error.unwrap_or(limit)),
         }
     });
@@ -115,7 +115,7 @@ fn info(script: Result<&Script, Error>, options: &Options, body: &mut Body) -> R
         let options = Options { limits: Limits::default(), ..options.clone() };
         let blank =
             write_info(&mut Manifest::failed(error.clone()), b"", &options, &|_| false, &mut body.json);
-        (blank.unwrap_or_default(), Some(error))
+        (blank.unwrap_or_default().1, Some(error))
     });
     error.map_or(Ok(()), Err)
 }

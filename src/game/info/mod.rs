@@ -9,7 +9,7 @@ pub(super) use icon::{HasFile, find_icon};
 pub use types::{Choice, Dependency, GameMode, Icon, Info, OptionRow, RowKind, Scope};
 
 use super::{
-    Options, Output, Profile,
+    Options, Output, Problem, Profile,
     check::{Problems, check_manifest},
     compile,
     manifest::Manifest,
@@ -44,7 +44,7 @@ pub(super) fn describe(input: &[u8], options: &Options, has_file: HasFile) -> Re
         return Err(error);
     }
     let mut json = Vec::new();
-    let warnings = write_info(&mut manifest, input, options, has_file, &mut json)?;
+    let (_, warnings) = write_info(&mut manifest, input, options, has_file, &mut json)?;
     Ok(Output { json, warnings })
 }
 
@@ -54,19 +54,19 @@ pub(super) fn run_manifest(input: &[u8], options: &Options) -> Manifest {
     Manifest::new(compile(input, &options), &options)
 }
 
-/// Adds the JSON to `out` and gives its warnings. If that reaches a limit, nothing is added.
+/// Adds the JSON to `out` and gives its problems and warnings. If that reaches a limit, nothing is added.
 pub(super) fn write_info(
     manifest: &mut Manifest,
     input: &[u8],
     options: &Options,
     has_file: HasFile,
     out: &mut Vec<u8>,
-) -> Result<Vec<String>> {
+) -> Result<(Vec<Problem>, Vec<String>)> {
     let (start, mut problems) = (out.len(), Problems::for_manifest());
     let written = check_manifest(manifest, &mut problems).and_then(|()| {
         let problems: Vec<_> = problems.finish(input, options).into_iter().map(|it| it.problem).collect();
         let icon = find_icon(manifest, has_file);
-        write::write(manifest, &problems, icon, options, out)
+        write::write(manifest, &problems, icon, options, out).map(|warnings| (problems, warnings))
     });
     written.map_err(|fault| {
         out.truncate(start);
