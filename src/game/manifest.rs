@@ -141,7 +141,7 @@ impl Keys {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn choice(&self, choice: Value) -> Choice {
         Choice {
             description: get(choice, self.description),
@@ -150,7 +150,7 @@ impl Keys {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn data(&self, choice: Value) -> Value {
         get(choice, self.data)
     }

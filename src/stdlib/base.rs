@@ -133,7 +133,7 @@ fn get_metatable(vm: &mut Vm, args: Args) -> Result<Outcome> {
 }
 
 /// The second argument of a `setmetatable`.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn metatable_argument(vm: &mut Vm, args: Args) -> Result<Option<Gc<Table>>> {
     match args.get(vm, 2) {
         value if value.as_table().is_some() || (value.is_nil() && args.count() >= 2) => Ok(value.as_table()),

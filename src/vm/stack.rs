@@ -135,7 +135,7 @@ impl Drop for Stack {
 
 impl Vm {
     /// Makes the slots below `end` usable.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn ensure_slots(&mut self, end: usize) -> Result<()> {
         if end > self.stack.slot_room { self.grow_slots(end) } else { Ok(()) }
     }
