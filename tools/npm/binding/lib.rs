@@ -8,8 +8,12 @@ use dstlua::{
 };
 use js_sys::JsString;
 use serde::Serialize;
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 use wasm_bindgen::prelude::*;
+
+/// Smaller and quicker than the default.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 #[wasm_bindgen]
 extern "C" {
@@ -45,7 +49,7 @@ impl From<Failure> for JsValue {
 }
 
 fn usage(message: impl ToString) -> Failure {
-    Failure(to_json(&json!({ "kind": "usage", "message": message.to_string() })))
+    Failure(format!(r#"{{"kind":"usage","message":{}}}"#, to_json(&message.to_string())))
 }
 
 fn to_json(value: &impl Serialize) -> String {

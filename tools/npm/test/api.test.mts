@@ -179,7 +179,7 @@ test("calls work again after memory runs out", () => {
   assert.equal(run("return 1"), 1);
 });
 
-test("the module does not grow past 430 KB gzipped", () => {
+test("the module is under 300 KB gzipped", () => {
   const size = gzipSync(readFileSync("node_modules/dstlua/dist/dstlua.wasm")).length;
-  assert.ok(size < 430_000, `${String(size)} bytes`);
+  assert.ok(size < 300_000, `${String(size)} bytes`);
 });
