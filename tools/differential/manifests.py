@@ -66,8 +66,10 @@ def same_error(wanted: str | None, got: dict[str, Any] | None) -> bool:
     position = re.match(r"script:(\d+): ", wanted)
     if position and got["line"] != int(position[1]):
         return False
-    # dstlua may add a hint after PUC's words.
-    return bool(got["message"].startswith(wanted[position.end() if position else 0 :]))
+    words = wanted[position.end() if position else 0 :]
+    # dstlua may add a hint after PUC's words, and it quotes only the first 120 bytes of a token.
+    cut = re.fullmatch(r"(.* near '.{100,})\.\.\.'", got["message"], re.DOTALL)
+    return words.startswith(cut[1]) if cut else bool(got["message"].startswith(words))
 
 
 def difference(want: object, got: object, where: str) -> str | None:
