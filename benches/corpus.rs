@@ -29,8 +29,8 @@ fn corpus(criterion: &mut Criterion) {
     let sources = sources();
     assert!(!sources.is_empty(), "DSTLUA_CORPUS holds no manifest");
     let options = Options { folder_name: "workshop-1".into(), ..Options::default() };
-    let chunks: Vec<_> = sources.iter().filter_map(|source| game::compile(source, &options).ok()).collect();
-    let files: Vec<_> = chunks.iter().map(|chunk| chunk.to_bytecode(false)).collect();
+    let compiled = || sources.iter().filter_map(|source| game::compile(source, &options).ok());
+    let files: Vec<_> = compiled().map(|chunk| chunk.to_bytecode(false)).collect();
 
     let mut group = criterion.benchmark_group("corpus");
     group.sample_size(30).measurement_time(Duration::from_secs(4)).warm_up_time(Duration::from_secs(1));
@@ -48,6 +48,8 @@ fn corpus(criterion: &mut Criterion) {
     each("parse", &sources, &|source| drop(black_box(Tree::parse(source, Dialect::Lua51))));
     each("parse_and_lower", &sources, &|source| drop(black_box(game::compile(source, &options))));
     each("load", &files, &|file| drop(black_box(game::compile(file, &options))));
+    // Made only now: thousands of live chunks scatter the allocator's free memory, which the job itself never does.
+    let chunks: Vec<_> = compiled().collect();
     let evaluate = |chunk| Evaluation::new(chunk, &options).unwrap();
     group.bench_function("execute", |bencher| bencher.iter(|| chunks.iter().map(evaluate).for_each(drop)));
     group.bench_function("json", |bencher| {

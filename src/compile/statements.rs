@@ -61,6 +61,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    #[inline(always)]
     fn assignment(&mut self, mut reader: Reader<'a>) {
         let first = self.expression(reader.element()).value;
         let mut targets = SmallVec::<[Value; 4]>::from_slice(&[first]);

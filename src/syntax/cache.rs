@@ -37,7 +37,6 @@ pub(super) struct Cache {
 type Key = [u64; KEY_BYTES / 8];
 
 pub(super) struct SharedTable {
-    pub hash: u64,
     pub text: Box<[u8]>,
     pub node: GreenNode,
     /// What the table would add to the parser's counts if it were built again.
@@ -48,12 +47,26 @@ pub(super) struct SharedTable {
 /// One item a hash. Most text is seen only once, so a newcomer takes a slot over only the second time.
 struct Slots<T, const COUNT: usize> {
     items: Box<[Option<T>; COUNT]>,
-    newcomers: Box<[[u16; 2]; COUNT]>,
+    /// Part of the hash of each slot's item, and of two that would like its place. Most look-ups of
+    /// tables fail, and these few bytes are all that they read.
+    tags: Box<[Tags; COUNT]>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tags {
+    /// 0 while the slot is empty.
+    resident: u16,
+    newcomers: [u16; 2],
+}
+
+#[inline(always)]
+fn tag_of(hash: u64) -> u16 {
+    (hash >> 32) as u16 | 0x8000
 }
 
 impl<T, const COUNT: usize> Slots<T, COUNT> {
     fn new() -> Self {
-        Self { items: Box::new([const { None }; COUNT]), newcomers: Box::new([[0; 2]; COUNT]) }
+        Self { items: Box::new([const { None }; COUNT]), tags: Box::new([Tags::default(); COUNT]) }
     }
 
     #[inline(always)]
@@ -67,12 +80,15 @@ impl<T, const COUNT: usize> Slots<T, COUNT> {
     }
 
     #[inline(always)]
+    fn may_hold(&self, hash: u64) -> bool {
+        self.tags[Self::index(hash)].resident == tag_of(hash)
+    }
+
+    #[inline(always)]
     fn offer(&mut self, hash: u64, item: impl FnOnce() -> T) {
-        let (index, tag) = (Self::index(hash), (hash >> 32) as u16);
-        if std::mem::replace(&mut self.newcomers[index][usize::from(tag & 1)], tag) == tag
-            || self.items[index].is_none()
-        {
-            self.items[index] = Some(item());
+        let (tags, tag) = (&mut self.tags[Self::index(hash)], tag_of(hash));
+        if std::mem::replace(&mut tags.newcomers[usize::from(tag & 1)], tag) == tag || tags.resident == 0 {
+            (tags.resident, self.items[Self::index(hash)]) = (tag, Some(item()));
         }
     }
 }
@@ -125,7 +141,7 @@ impl Cache {
 
     #[inline]
     pub fn table(&self, hash: u64, text: &[u8]) -> Option<&SharedTable> {
-        self.tables.get(hash).filter(|table| table.hash == hash && *table.text == *text)
+        self.tables.may_hold(hash).then(|| self.tables.get(hash))?.filter(|table| *table.text == *text)
     }
 
     #[inline]

@@ -56,8 +56,18 @@ pub(super) fn escape(text: &[u8], dialect: Dialect) -> Result<(Option<u8>, usize
 #[inline]
 pub(crate) fn plain_string(literal: &[u8]) -> Option<&[u8]> {
     match literal {
-        [b'"' | b'\'', body @ .., _] if !body.contains(&b'\\') => Some(body),
+        [b'"' | b'\'', body @ .., _] if !has_backslash(body) => Some(body),
         _ => None,
+    }
+}
+
+/// Most strings are too short for `memchr` to repay its set-up.
+#[inline(always)]
+fn has_backslash(text: &[u8]) -> bool {
+    let in_word = |word: &[u8; 8]| word.iter().fold(false, |found, &byte| found | (byte == b'\\'));
+    match text.last_chunk() {
+        Some(last) => text.as_chunks().0.iter().fold(in_word(last), |found, word| found | in_word(word)),
+        None => text.contains(&b'\\'),
     }
 }
 

@@ -342,7 +342,6 @@ impl<'a> Parser<'a> {
         {
             let (elements, depth) = (self.elements - elements, self.deepest - self.depth);
             self.cache.offer_table(hash, || SharedTable {
-                hash,
                 text: text.into(),
                 node: node.clone(),
                 elements,

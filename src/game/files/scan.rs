@@ -59,7 +59,6 @@ pub fn scan<E: Send>(
 }
 
 /// The last member of a row. It is there after an error too.
-#[derive(Default)]
 struct Body {
     json: Vec<u8>,
     warnings: Vec<String>,
@@ -77,20 +76,24 @@ fn row(found: &FoundMod, options: &Options, given_name: Option<&str>, member: &s
         },
     };
     (options.profile, options.indent) = (Some(Profile::Modinfo), false);
-    let mut body = Body::default();
+    let head = |error: Option<&Error>, warnings: &[String]| {
+        let head =
+            Head { path: &found.path.to_string_lossy(), folder_name: &options.folder_name, error, warnings };
+        let mut json = serde_json::to_vec(&head).expect("writing to memory does not fail");
+        json.pop();
+        [b",\"", member.as_bytes(), b"\":"].iter().for_each(|part| json.extend_from_slice(part));
+        json
+    };
+    // Nearly every mod has neither an error nor a warning, and then its JSON is never moved.
+    let mut body = Body { json: head(None, &[]), warnings: Vec::new() };
+    let start = body.json.len();
     body.json.reserve(script.as_ref().map_or(0, |script| 2 * script.bytes.len()));
     let outcome = write(script.as_ref().map_err(Error::clone), &options, &mut body);
-    let head = Head {
-        path: &found.path.to_string_lossy(),
-        folder_name: &options.folder_name,
-        error: outcome.as_ref().err(),
-        warnings: &body.warnings,
-    };
-    let mut json = Vec::with_capacity(body.json.len() + 400);
-    serde_json::to_writer(&mut json, &head).expect("writing to memory does not fail");
-    json.pop();
-    let value = if body.json.is_empty() { b"{}" } else { &body.json[..] };
-    [b",\"", member.as_bytes(), b"\":", value, b"}\n"].iter().for_each(|part| json.extend_from_slice(part));
+    let Body { mut json, warnings } = body;
+    json.extend_from_slice(if json.len() == start { b"{}}\n" } else { b"}\n" });
+    if outcome.is_err() || !warnings.is_empty() {
+        json.splice(..start, head(outcome.as_ref().err(), &warnings));
+    }
     Row { json, has_failed: outcome.is_err() }
 }
 
