@@ -185,6 +185,7 @@ fn the_list_has_load_order_and_effective_values() {
 }
 
 #[test]
+#[cfg_attr(feature = "stress-collector", ignore = "its large heap would be collected millions of times")]
 fn shared_settings_stop_at_the_limits() {
     let source = "local t, s = {}, {} for i = 1, 100000 do
         s[i], t[i] = i, { enabled = true, configuration_options = s } end return t";

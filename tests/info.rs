@@ -94,6 +94,7 @@ fn any_value_anywhere_fits_the_structs() {
 }
 
 #[test]
+#[cfg_attr(feature = "stress-collector", ignore = "its large heap would be collected millions of times")]
 fn shared_values_stop_at_the_limits() {
     let limits = Limits { output: 1 << 20, ..Limits::default() };
     for (choices, text) in [(100_000, 1), (2, 100_000)] {
