@@ -74,23 +74,35 @@ impl Text<'_> {
             (SyntaxKind::Invalid, &[byte, ..], Dialect::Lua52) if !byte.is_ascii_graphic() => {
                 format!("char({byte})")
             }
-            (SyntaxKind::String, ..) => {
-                let delimiter = literal::bracket_level(source).map_or(1, |level| level + 2);
-                let mut text = source[..delimiter].to_vec();
-                literal::write_string(source, self.dialect, &mut text);
-                text.extend(&source[source.len() - delimiter..]);
-                quote(&text)
-            }
+            (SyntaxKind::String, ..) => quote(&self.unescaped(source)),
             _ => quote(source),
         }
     }
 
+    /// A valid string literal as PUC Lua shows it: its value, between its delimiters.
+    fn unescaped(&self, literal: &[u8]) -> Vec<u8> {
+        let delimiter = literal::bracket_level(literal).map_or(1, |level| level + 2);
+        let mut text = literal[..delimiter].to_vec();
+        literal::write_string(literal, self.dialect, &mut text);
+        text.extend(&literal[literal.len() - delimiter..]);
+        text
+    }
+
+    /// Quotes the text of a flaw. Where that is the start of a string, it is valid as far as it goes.
     fn quote(&self, span: Range<usize>) -> String {
-        quote(&self.source[self.source_range(span)])
+        match &self.source[self.source_range(span)] {
+            start @ &[mark @ (b'"' | b'\''), ..] => {
+                let text = self.unescaped(&[start, &[mark]].concat());
+                quote(&text[..text.len() - 1])
+            }
+            other => quote(other),
+        }
     }
 }
 
+/// As in PUC Lua, a NUL ends the quotation.
 fn quote(text: &[u8]) -> String {
+    let text = &text[..memchr::memchr(0, text).unwrap_or(text.len())];
     let dots = if text.len() > MAX_QUOTED { "..." } else { "" };
     format!("'{}{dots}'", String::from_utf8_lossy(&text[..text.len().min(MAX_QUOTED)]))
 }
