@@ -1,6 +1,7 @@
 //! A fast, sandboxed Lua 5.2 that also reads Don't Starve Together's Lua files exactly as the game does.
 //!
 //! - [`game::read`] runs one of the game's files into a `serde` type, and [`game::run`] into JSON.
+//! - [`game::server`] answers for a whole server, and [`service`] is what other languages call.
 //! - [`Lua`] is a state for your own scripts. Its methods are listed under [`Context`].
 //! - [`Chunk`] is compiled code that states on any thread can share.
 //! - [`syntax`] is the lossless syntax tree.
@@ -26,6 +27,7 @@
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
 
+mod advice;
 mod api;
 mod bytecode;
 mod compile;
@@ -35,16 +37,18 @@ mod json;
 mod limits;
 mod lines;
 mod number;
+pub mod service;
 mod sorting;
 mod stdlib;
 pub mod syntax;
 #[allow(unsafe_code)]
 mod vm;
 
+pub use advice::{Advice, Spelling};
 pub use api::*;
 pub use dialect::Dialect;
 pub use json::Encoding;
-pub use limits::Limits;
+pub use limits::{Limit, Limits};
 pub use stdlib::Libraries;
 
 #[cfg(doctest)]

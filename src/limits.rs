@@ -18,7 +18,23 @@ pub struct Limits {
     pub output: usize,
 }
 
+/// One of the [`Limits`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// [`Limits::source`]
+    Source,
+    /// [`Limits::steps`]
+    Steps,
+    /// [`Limits::memory`]
+    Memory,
+    /// [`Limits::output`]
+    Output,
+}
+
 impl Limits {
+    pub(crate) const DEFAULT: Self =
+        Self { source: 8 * MIB, steps: 100_000_000, memory: 128 * MIB, output: 64 * MIB };
+
     /// No limits.
     pub const NONE: Self =
         Self { source: usize::MAX, steps: u64::MAX, memory: usize::MAX, output: usize::MAX };
@@ -26,6 +42,6 @@ impl Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { source: 8 * MIB, steps: 100_000_000, memory: 128 * MIB, output: 64 * MIB }
+        Self::DEFAULT
     }
 }

@@ -2,10 +2,9 @@
 
 use super::{Error, ErrorKind, Result};
 use crate::{
-    Dialect, Limits, bytecode,
+    Dialect, Limit, Limits, bytecode,
     compile::{CompileError, compile},
     syntax::{SyntaxError, preamble_length},
-    vm::Fault,
 };
 use std::{fmt, sync::Arc};
 
@@ -57,13 +56,13 @@ impl Chunk {
         limits: &Limits,
     ) -> Result<Self> {
         if source.len() > limits.source {
-            return Err(Error::source_limit(limits));
+            return Err(Error::past(Limit::Source, limits));
         }
         let name = [b"@", name.as_bytes()].concat();
         match compile(source, preamble_length(source, dialect), dialect, limits.memory) {
             Ok(chunk) => Ok(Self(Arc::new(bytecode::Chunk { name, profile, ..chunk }))),
             Err(CompileError::Syntax(error)) => Err(explain_syntax_error(error, source, &name)),
-            Err(CompileError::TooLarge) => Err(Error::limit(Fault::Memory, limits)),
+            Err(CompileError::TooLarge) => Err(Error::past(Limit::Memory, limits)),
         }
     }
 }

@@ -104,7 +104,7 @@ impl<T: DeserializeOwned> FromLua for Serde<T> {
         lua.protect(|lua| {
             let allowance = lua.host().allowance.unwrap_or_else(|| Allowance::new(lua.vm()));
             let mut reading = Reading::new(lua.vm(), allowance, None);
-            let read = reading.read(lua.unwrap(&value)?, None);
+            let read = reading.read(lua.view(&value)?, None);
             let spent = allowance.bytes - reading.allowance.bytes;
             lua.spend(spent).and(read).map(Self)
         })

@@ -1,9 +1,9 @@
-//! Reads `serde` types straight from the heap. No Lua code runs meanwhile, so nothing is collected.
+//! Reads `serde` types straight from the heap.
 
 use super::{Error, Result};
 use crate::{
     Encoding, json,
-    vm::{Gc, Table, Unpacked, Value, Vm},
+    vm::{TableView, View, Vm},
 };
 use serde::de::{
     self, DeserializeOwned, DeserializeSeed, Error as _, Unexpected, Visitor, value::MapAccessDeserializer,
@@ -49,7 +49,7 @@ pub struct Reading<'a> {
     /// Without one, strings must be UTF-8.
     encoding: Option<Encoding>,
     /// The tables being read, outermost first.
-    open: Vec<Gc<Table>>,
+    open: Vec<TableView<'a>>,
 }
 
 impl<'a> Reading<'a> {
@@ -58,12 +58,12 @@ impl<'a> Reading<'a> {
     }
 
     /// With `presets`, `value` is the globals: a map without functions or the pairs that are preset.
-    pub fn read<T: DeserializeOwned>(&mut self, value: Value, presets: Option<Gc<Table>>) -> Result<T> {
+    pub fn read<T: DeserializeOwned>(&mut self, value: View<'a>, presets: Option<View<'a>>) -> Result<T> {
         let role = presets.map_or(Role::Plain, Role::Globals);
         T::deserialize(Reader { reading: self, value, role }).map_err(Error::conversion)
     }
 
-    fn child(&mut self, value: Value, role: Role) -> Reader<'_, 'a> {
+    fn child(&mut self, value: View<'a>, role: Role<'a>) -> Reader<'_, 'a> {
         Reader { reading: self, value, role }
     }
 
@@ -71,29 +71,28 @@ impl<'a> Reading<'a> {
     fn member<'de, S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-        key: Value,
-        value: Value,
+        key: View<'a>,
+        value: View<'a>,
     ) -> Outcome<S::Value> {
         seed.deserialize(self.child(value, Role::Plain)).map_err(|mut problem| {
-            let step = match key.unpack() {
-                Unpacked::String(name) => {
-                    let name = self.encoding.unwrap_or_default().decode(name.bytes()).0;
-                    format!(".{}", name.chars().take(MAX_KEY).collect::<String>())
-                }
-                Unpacked::Number(number) => format!("[{number}]"),
-                Unpacked::Boolean(truth) => format!("[{truth}]"),
-                _ => format!("[{}]", key.type_name()),
+            let step = if let Some(name) = key.as_string() {
+                let name = self.encoding.unwrap_or_default().decode(name.bytes()).0;
+                format!(".{}", name.chars().take(MAX_KEY).collect::<String>())
+            } else {
+                let literal =
+                    key.as_number().map(|it| it.to_string()).or(key.as_boolean().map(|it| it.to_string()));
+                format!("[{}]", literal.as_deref().unwrap_or(key.type_of().name()))
             };
             problem.path.insert_str(0, &step);
             problem
         })
     }
 
-    fn inside<T>(&mut self, table: Gc<Table>, read: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+    fn inside<T>(&mut self, table: TableView<'a>, read: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         if self.open.contains(&table) {
             return Err(Problem::custom("the table is inside itself"));
         }
-        self.spend(SLOT_SIZE * (table.items().len() + table.entries().len()))?;
+        self.spend(SLOT_SIZE * table.slots())?;
         self.allowance.descend().map_err(Problem::custom)?;
         self.open.push(table);
         let outcome = read(self);
@@ -133,23 +132,23 @@ impl de::Error for Problem {
 }
 
 #[derive(Clone, Copy)]
-enum Role {
+enum Role<'a> {
     Plain,
     /// A key of this table. A number or a boolean gives its name where text is asked for.
-    Key(Gc<Table>),
+    Key(TableView<'a>),
     /// The globals, and their presets.
-    Globals(Gc<Table>),
+    Globals(View<'a>),
 }
 
 struct Reader<'r, 'a> {
     reading: &'r mut Reading<'a>,
-    value: Value,
-    role: Role,
+    value: View<'a>,
+    role: Role<'a>,
 }
 
-impl Reader<'_, '_> {
+impl<'a> Reader<'_, 'a> {
     fn mismatch<T>(&self, expected: &dyn de::Expected) -> Outcome<T> {
-        Err(Problem::invalid_type(Unexpected::Other(self.value.type_name()), expected))
+        Err(Problem::invalid_type(Unexpected::Other(self.value.type_of().name()), expected))
     }
 
     fn text<'de, V: Visitor<'de>>(self, bytes: &[u8], visitor: V) -> Outcome<V::Value> {
@@ -166,7 +165,7 @@ impl Reader<'_, '_> {
 
     fn sequence<'de, V: Visitor<'de>>(
         self,
-        table: Gc<Table>,
+        table: TableView<'a>,
         length: usize,
         visitor: V,
     ) -> Outcome<V::Value> {
@@ -183,14 +182,15 @@ impl Reader<'_, '_> {
     /// With `only_data` it leaves out what JSON does, such as functions.
     fn members<T>(
         self,
-        table: Gc<Table>,
+        table: TableView<'a>,
         only_data: bool,
-        read: impl FnOnce(Members) -> Outcome<T>,
+        read: impl FnOnce(Members<'_, 'a>) -> Outcome<T>,
     ) -> Outcome<T> {
         let presets = if let Role::Globals(presets) = self.role { Some(presets) } else { None };
         let only_data = only_data || presets.is_some();
         self.reading.inside(table, |reading| {
-            read(Members { reading, table, presets, only_data, cursor: 0, pair: (Value::NIL, Value::NIL) })
+            let pairs = &mut table.pairs();
+            read(Members { reading, table, presets, only_data, pairs, pair: (View::NIL, View::NIL) })
         })
     }
 }
@@ -208,25 +208,28 @@ impl<'de> de::Deserializer<'de> for Reader<'_, '_> {
     type Error = Problem;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
-        match self.value.unpack() {
-            Unpacked::Nil => visitor.visit_unit(),
-            Unpacked::Boolean(truth) => visitor.visit_bool(truth),
-            Unpacked::Number(number) if number.fract() != 0.0 => visitor.visit_f64(number),
-            Unpacked::Number(number) if (0.0..u64::MAX as f64).contains(&number) => {
-                visitor.visit_u64(number as u64)
+        if let Some(string) = self.value.as_string() {
+            self.text(string.bytes(), visitor)
+        } else if let Some(number) = self.value.as_number() {
+            match number {
+                _ if number.fract() != 0.0 => visitor.visit_f64(number),
+                _ if (0.0..u64::MAX as f64).contains(&number) => visitor.visit_u64(number as u64),
+                _ if (i64::MIN as f64..0.0).contains(&number) => visitor.visit_i64(number as i64),
+                _ => visitor.visit_f64(number),
             }
-            Unpacked::Number(number) if (i64::MIN as f64..0.0).contains(&number) => {
-                visitor.visit_i64(number as i64)
-            }
-            Unpacked::Number(number) => visitor.visit_f64(number),
-            Unpacked::String(string) => self.text(string.bytes(), visitor),
-            Unpacked::Table(table) => match json::array_length(table) {
+        } else if let Some(table) = self.value.as_table() {
+            match json::array_length(table) {
                 Some(length) if !matches!(self.role, Role::Globals(_)) => {
                     self.sequence(table, length, visitor)
                 }
                 _ => self.members(table, true, |members| visitor.visit_map(members)),
-            },
-            _ => self.mismatch(&visitor),
+            }
+        } else if let Some(truth) = self.value.as_boolean() {
+            visitor.visit_bool(truth)
+        } else if self.value.is_nil() {
+            visitor.visit_unit()
+        } else {
+            self.mismatch(&visitor)
         }
     }
 
@@ -238,9 +241,9 @@ impl<'de> de::Deserializer<'de> for Reader<'_, '_> {
     }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
-        match (self.role, self.value.unpack()) {
-            (_, Unpacked::String(string)) => self.text(string.bytes(), visitor),
-            (Role::Key(table), Unpacked::Number(_) | Unpacked::Boolean(_)) => {
+        match (self.role, self.value.as_string()) {
+            (_, Some(string)) => self.text(string.bytes(), visitor),
+            (Role::Key(table), None) if json::is_data(self.value) && self.value.as_table().is_none() => {
                 let name = json::key_name(self.reading.vm, table, self.value);
                 self.text(&name, visitor)
             }
@@ -268,12 +271,12 @@ impl<'de> de::Deserializer<'de> for Reader<'_, '_> {
     }
 
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Outcome<V::Value> {
-        match self.value.unpack() {
-            Unpacked::String(_) => {
+        match self.value.as_table() {
+            None if self.value.as_string().is_some() => {
                 let name: String = de::Deserialize::deserialize(self)?;
                 visitor.visit_enum(de::value::StringDeserializer::new(name))
             }
-            Unpacked::Table(table) if table.pairs().take(2).count() == 1 => {
+            Some(table) if table.pairs().take(2).count() == 1 => {
                 self.members(table, false, |members| visitor.visit_enum(MapAccessDeserializer::new(members)))
             }
             _ => self.mismatch(&"a string, or a table with one key"),
@@ -295,7 +298,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_, '_> {
 
 struct Items<'r, 'a> {
     reading: &'r mut Reading<'a>,
-    table: Gc<Table>,
+    table: TableView<'a>,
     taken: usize,
     length: usize,
 }
@@ -308,7 +311,7 @@ impl<'de> de::SeqAccess<'de> for Items<'_, '_> {
             return Ok(None);
         }
         self.taken += 1;
-        self.reading.member(seed, self.taken.into(), self.table.get_integer(self.taken as i64)).map(Some)
+        self.reading.member(seed, (self.taken as f64).into(), self.table.item(self.taken)).map(Some)
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -318,18 +321,18 @@ impl<'de> de::SeqAccess<'de> for Items<'_, '_> {
 
 struct Members<'r, 'a> {
     reading: &'r mut Reading<'a>,
-    table: Gc<Table>,
-    presets: Option<Gc<Table>>,
+    table: TableView<'a>,
+    presets: Option<View<'a>>,
     only_data: bool,
-    cursor: usize,
-    pair: (Value, Value),
+    pairs: &'r mut dyn Iterator<Item = (View<'a>, View<'a>)>,
+    pair: (View<'a>, View<'a>),
 }
 
 impl<'de> de::MapAccess<'de> for Members<'_, '_> {
     type Error = Problem;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Outcome<Option<S::Value>> {
-        while let Some((key, value)) = self.table.next(&mut self.cursor) {
+        for (key, value) in &mut *self.pairs {
             let is_data = json::is_data(key) && key.as_table().is_none() && json::is_data(value);
             if (is_data || !self.only_data) && self.presets.is_none_or(|presets| presets.get(key) != value) {
                 self.pair = (key, value);

@@ -1,12 +1,12 @@
 //! The one error type of the public API.
 
 use crate::{
-    Limits,
+    Advice, Limit, Limits, Spelling,
     bytecode::{LoadError, short_name},
     syntax::SyntaxError,
     vm::{Fault, Value, Vm},
 };
-use serde::{Serialize, ser::SerializeStruct};
+use serde::Serialize;
 use std::{fmt, io, ops::Range, sync::Arc};
 
 /// A script's message is cut to this length, so that it cannot flood a log.
@@ -17,6 +17,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What kind of thing went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -34,6 +35,8 @@ pub enum ErrorKind {
     Conversion,
     /// An edit could not be made exactly, so it was not made.
     Refused,
+    /// A request or an option is not one that dstlua has.
+    Usage,
 }
 
 /// Why an operation failed, and where. It displays as PUC Lua's message would: `file:line: message`.
@@ -44,6 +47,8 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     message: String,
+    /// What the caller could do about it, and where in `message` the words for that start.
+    advice: Option<(Advice, usize)>,
     file: Option<String>,
     line: Option<u32>,
     column: Option<u32>,
@@ -59,6 +64,7 @@ impl Error {
         Self(Box::new(Details {
             kind,
             message: message.into(),
+            advice: None,
             file: None,
             line: None,
             column: None,
@@ -73,6 +79,10 @@ impl Error {
         Self::new(ErrorKind::Runtime, message.to_string())
     }
 
+    pub(crate) fn refusal(reason: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Refused, format!("cannot edit: {reason}"))
+    }
+
     pub(super) fn conversion(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Conversion, message.to_string())
     }
@@ -85,6 +95,42 @@ impl Error {
     /// The message, without the file and line. It may hold a script's own text, control characters too.
     pub fn message(&self) -> &str {
         &self.0.message
+    }
+
+    /// Which option would get past the error, such as the limit that was reached.
+    pub fn advice(&self) -> Option<Advice> {
+        self.0.advice.map(|(advice, _)| advice)
+    }
+
+    /// The error with the option in its message named as `spelling` does. At first it is a flag.
+    #[must_use]
+    pub fn spelled(mut self, spelling: Spelling) -> Self {
+        if let Some((advice, start)) = self.0.advice {
+            self.0.message.replace_range(start.., &advice.worded(spelling));
+        }
+        self
+    }
+
+    pub(crate) fn with_advice(mut self, advice: Advice) -> Self {
+        self.0.advice = Some((advice, self.0.message.len()));
+        self.spelled(Spelling::Flag)
+    }
+
+    /// The error with its place in its message, for one whose file the reader does not have.
+    pub(crate) fn flattened(mut self) -> Self {
+        (self.0.column, self.0.range) = (None, None);
+        match self.0.file.take().zip(self.0.line.take()) {
+            Some((file, line)) => self.about(format_args!("{file}:{line}")),
+            None => self,
+        }
+    }
+
+    /// The error, said to be about `subject`.
+    pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
+        let prefix = format!("{subject}: ");
+        self.0.message.insert_str(0, &prefix);
+        self.0.advice = self.0.advice.map(|(advice, start)| (advice, start + prefix.len()));
+        self
     }
 
     /// The name of the chunk that `line` is in.
@@ -133,31 +179,31 @@ impl Error {
         Self(Box::new(Details { file, line, column, range, ..*Self::new(ErrorKind::Syntax, message).0 }))
     }
 
-    pub(crate) fn source_limit(limits: &Limits) -> Self {
-        Self::new(
-            ErrorKind::Limit,
-            format!("the input is larger than the limit of {} (--max-source)", Size(limits.source)),
-        )
+    /// The error for having reached one of `limits`.
+    pub(crate) fn past(limit: Limit, limits: &Limits) -> Self {
+        let message = match limit {
+            Limit::Source => format!("the input is larger than the limit of {}", Size(limits.source)),
+            Limit::Steps => format!("the script took more than the limit of {} steps", limits.steps),
+            Limit::Memory => {
+                format!("the script needs more memory than the limit of {}", Size(limits.memory))
+            }
+            Limit::Output => format!("the output is larger than the limit of {}", Size(limits.output)),
+        };
+        Self::new(ErrorKind::Limit, message).with_advice(Advice::Raise(limit))
     }
 
     /// The error for a fault that is not a Lua error.
     pub(crate) fn limit(fault: Fault, limits: &Limits) -> Self {
-        let message = match fault {
-            Fault::Steps => {
-                format!("the script took more than the limit of {} steps (--max-steps)", limits.steps)
+        match fault {
+            Fault::Steps => Self::past(Limit::Steps, limits),
+            Fault::Memory => Self::past(Limit::Memory, limits),
+            Fault::Output => Self::past(Limit::Output, limits),
+            Fault::Depth => {
+                Self::new(ErrorKind::Limit, "the result nests deeper than the limit of 200 tables")
             }
-            Fault::Memory => format!(
-                "the script needs more memory than the limit of {} (--max-memory)",
-                Size(limits.memory)
-            ),
-            Fault::Output => {
-                format!("the output is larger than the limit of {} (--max-output)", Size(limits.output))
-            }
-            Fault::Depth => "the result nests deeper than the limit of 200 tables".into(),
-            Fault::SystemMemory => return Self::new(ErrorKind::Runtime, "not enough memory"),
-            Fault::Error | Fault::Exit => return Self::new(ErrorKind::Runtime, "the script was stopped"),
-        };
-        Self::new(ErrorKind::Limit, message)
+            Fault::SystemMemory => Self::new(ErrorKind::Runtime, "not enough memory"),
+            Fault::Error | Fault::Exit => Self::new(ErrorKind::Runtime, "the script was stopped"),
+        }
     }
 
     /// The error for a fault whose frames are still on the stack. It runs no Lua code.
@@ -229,15 +275,25 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// Why something failed.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Error"))]
+pub(crate) struct Serialized<'a> {
+    /// What kind of thing went wrong.
+    kind: ErrorKind,
+    /// What went wrong, without the file and line.
+    message: &'a str,
+    /// Counted from 1.
+    line: Option<u32>,
+    /// Counted from 1. Only a syntax error has one.
+    column: Option<u32>,
+}
+
 /// As in a row of `dstlua scan`: `kind`, `message`, `line` and `column`.
 impl Serialize for Error {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Error", 4)?;
-        fields.serialize_field("kind", &self.kind())?;
-        fields.serialize_field("message", self.message())?;
-        fields.serialize_field("line", &self.line())?;
-        fields.serialize_field("column", &self.column())?;
-        fields.end()
+        Serialized { kind: self.kind(), message: self.message(), line: self.line(), column: self.column() }
+            .serialize(serializer)
     }
 }
 

@@ -17,6 +17,8 @@ mod values;
 pub use chunk::Chunk;
 pub use convert::{FromLua, IntoLua, Serde};
 pub(crate) use deserialize::{Allowance, Reading};
+#[cfg(test)]
+pub(crate) use error::Serialized as SerializedError;
 pub use error::{Error, ErrorKind, Result};
 pub use function::Function;
 #[cfg(not(target_family = "wasm"))]

@@ -1,7 +1,7 @@
 //! Lua values as Rust holds them.
 
 use super::{Context, Error, FromLua, Function, IntoLua, Result, Table};
-use crate::vm::{self, Pin, Type};
+use crate::vm::{self, Pin, Type, View};
 use std::fmt;
 
 /// Any Lua value.
@@ -66,10 +66,21 @@ impl Value {
     }
 }
 
+#[cold]
+fn foreign() -> Error {
+    Error::conversion("the value belongs to another Lua state")
+}
+
 impl LuaString {
     /// The string's bytes, without a copy.
     pub fn as_bytes<'a>(&'a self, lua: &'a Context) -> Result<&'a [u8]> {
-        Ok(lua.pinned(&self.0)?.as_string().expect("the handle is to a string").bytes())
+        Ok(lua
+            .vm()
+            .view(&self.0)
+            .ok_or_else(foreign)?
+            .as_string()
+            .expect("the handle is to a string")
+            .bytes())
     }
 }
 
@@ -82,7 +93,11 @@ impl Context {
 
     #[inline]
     pub(super) fn pinned(&self, pin: &Pin) -> Result<vm::Value> {
-        self.vm().pinned(pin).ok_or_else(|| Error::conversion("the value belongs to another Lua state"))
+        self.vm().pinned(pin).ok_or_else(foreign)
+    }
+
+    pub(super) fn view(&self, value: &Value) -> Result<View<'_>> {
+        self.vm().view(&self.vm().pin(self.unwrap(value)?)).ok_or_else(foreign)
     }
 
     #[inline(always)]

@@ -1,75 +1,77 @@
 use crate::{
-    arguments::{ModFolders, Sandbox},
-    report::{self, Failure, Outcome},
+    arguments::Install,
+    report::{self, Outcome},
 };
-use dstlua::game::{Code, Options, Profile, Severity, files::check_path};
-use std::path::PathBuf;
+use dstlua::{
+    game::{Checked, Code, Diagnostic, Severity, files::Disk},
+    service::Settings,
+};
+use std::{collections::HashSet, path::PathBuf, sync::Arc};
 
 /// Find problems in manifests, server files and whole clusters
 #[derive(clap::Args)]
 #[command(after_help = "\
-An error is what breaks the game, and gives exit status 1. Warnings alone give 0.
+An error gives exit status 1, and warnings alone give 0. A fatal error is one that stops the server.
 
 Examples:
   dstlua check mods/workshop-378160973
-  dstlua check MyCluster --mods mods --mods ugc_mods
-  dstlua check Master/modoverrides.lua --json")]
+  dstlua check MyCluster --game dst_server
+  dstlua check Master/modoverrides.lua --mods mods --ignore unknown-option --json")]
 pub struct Check {
-    /// Files, mods, shards, clusters, folders of mods, or - for standard input
+    /// Files, mods, shards, clusters, folders that hold any of those, or - for standard input
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
 
     #[command(flatten)]
-    mods: ModFolders,
+    install: Install,
+
+    /// Leave out the problems of this code; may be repeated
+    #[arg(long, value_name = "CODE")]
+    ignore: Vec<Code>,
 
     /// Print the problems as one JSON array
     #[arg(long)]
     json: bool,
 
-    /// Treat each file as modinfo, data, calls or lua [default: by its name]
-    #[arg(long = "as", value_name = "PROFILE")]
-    profile: Option<Profile>,
-
     #[command(flatten)]
-    sandbox: Sandbox,
+    settings: Settings,
 }
 
 impl Check {
     pub fn execute(self) -> Outcome {
-        let options = Options { profile: self.profile, ..self.sandbox.options() };
-        let installed = self.mods.read(&options)?;
-        let (mut all, mut status) = (Vec::new(), 0);
-        let (mut files, mut errors, mut warnings) = (0, 0, 0);
+        let mut files = HashSet::new();
+        let mut all = Vec::new();
+        let mut status = 0;
+        let sink = &mut |mut file: Checked| {
+            file.ignore(&self.ignore);
+            status = status.max(report::status_of(&file));
+            if !self.json {
+                report::problems(&file);
+            }
+            files.insert(file.path);
+            all.extend(file.diagnostics);
+        };
+        let options = self.settings.options();
+        // An install that is not there is one problem, and the rest is still checked.
+        let installed = self.install.read().unwrap_or_else(|failure| {
+            sink(Checked::failed(&failure.path, &failure.error, &options));
+            None
+        });
         for path in &self.paths {
-            check_path(path, &options, self.sandbox.folder_name.as_deref(), installed.as_ref(), |checked| {
-                files += 1;
-                for found in checked.diagnostics {
-                    *(if found.problem.severity == Severity::Error { &mut errors } else { &mut warnings }) +=
-                        1;
-                    status = status.max(exit_status(found.problem.code));
-                    if self.json {
-                        all.push(found)
-                    } else {
-                        report::problem(&found, checked.source.as_deref())
-                    }
-                }
-            });
+            let server = self.settings.server(Arc::new(Disk), path, installed.as_ref(), &options);
+            server.check_on_disk(self.settings.reading.file_name.as_deref(), sink);
         }
-        if self.json {
-            report::json(&all)?;
-        } else {
-            let [files, errors, warnings] = [(files, "file"), (errors, "error"), (warnings, "warning")]
-                .map(|(count, noun)| report::counted(count, noun));
-            report::result(format!("checked {files}: {errors}, {warnings}\n").as_bytes())?;
-        }
-        if status == 0 { Ok(()) } else { Err(Failure { status: status.into() }) }
+        if self.json { report::json(&all) } else { report::result(summary(files.len(), &all).as_bytes()) }?;
+        report::ending(status)
     }
 }
 
-fn exit_status(code: Code) -> u8 {
-    match code {
-        Code::LimitReached => 3,
-        Code::Unreadable => 2,
-        _ => (code.severity() == Severity::Error).into(),
+fn summary(files: usize, all: &[Diagnostic]) -> String {
+    let errors = all.iter().filter(|found| found.problem.severity == Severity::Error).count();
+    let [files, errors, warnings] = [(files, "file"), (errors, "error"), (all.len() - errors, "warning")]
+        .map(|(count, noun)| report::counted(count, noun));
+    match all.iter().filter(|found| found.problem.fatal).count() {
+        0 => format!("checked {files}: {errors}, {warnings}\n"),
+        fatal => format!("checked {files}: {errors} ({fatal} fatal), {warnings}\n"),
     }
 }

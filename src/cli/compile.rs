@@ -1,9 +1,12 @@
 use crate::{
-    arguments::{Input, LimitFlags},
+    arguments::Input,
     report::{self, Outcome},
 };
-use dstlua::game;
-use std::path::{Path, PathBuf};
+use dstlua::{Error, ErrorKind, game, service::Reading};
+use std::{
+    io::{self, IsTerminal},
+    path::{Path, PathBuf},
+};
 
 /// Compile to bytecode, which `run` and `exec` load without parsing
 #[derive(clap::Args)]
@@ -29,15 +32,19 @@ pub struct Compile {
     list: bool,
 
     #[command(flatten)]
-    limits: LimitFlags,
+    reading: Reading,
 }
 
 impl Compile {
     pub fn execute(self) -> Outcome {
-        let (script, options) = self.input.read_to_parse(&self.limits)?;
+        let (script, options) = self.input.read(&self.reading, self.reading.options(), None)?;
         let chunk = game::compile(&script.bytes, &options);
         let chunk = chunk.map_err(|error| report::error(&error, &script.path, script.source()))?;
         match self.output {
+            Some(path) if path == Path::new("-") && io::stdout().is_terminal() => {
+                let error = Error::new(ErrorKind::Usage, "bytecode is not text, and this is a terminal");
+                return Err(report::error(&error, &path, None));
+            }
             Some(path) if path == Path::new("-") => report::result(&chunk.to_bytecode(self.strip))?,
             Some(path) => {
                 let written = std::fs::write(&path, chunk.to_bytecode(self.strip));
@@ -45,6 +52,6 @@ impl Compile {
             }
             None => {}
         }
-        if self.list { report::result(chunk.to_string().as_bytes()) } else { Ok(()) }
+        if self.list { report::text(chunk.to_string().as_bytes()) } else { Ok(()) }
     }
 }

@@ -1,19 +1,22 @@
-//! What `mods` and `patch` share: their flags, and making an edit and reporting it.
+//! What `mods`, `world set` and `patch` share: their flags, and making an edit and reporting it.
 
 use crate::{
-    arguments::{self, Sandbox},
+    arguments,
     report::{self, Outcome},
 };
 use clap::builder::styling::{AnsiColor, Style};
-use dstlua::game::{
-    Options,
-    edit::{self, Edit},
-    files::{self, Update},
+use dstlua::{
+    game::{
+        edit::{self, Edit},
+        files,
+        server::{Plan, Update},
+    },
+    service::{Settings, assignment},
 };
 use similar::TextDiff;
 use std::{
     io::{self, IsTerminal},
-    path::{Path, PathBuf},
+    path::Path,
     time::Duration,
 };
 
@@ -27,40 +30,39 @@ pub struct Editing {
     dry_run: bool,
 
     #[command(flatten)]
-    sandbox: Sandbox,
+    pub settings: Settings,
 }
 
 impl Editing {
-    pub fn options(&self) -> Options {
-        self.sandbox.options()
+    pub fn carry_out(&self, plan: &Plan) -> Outcome {
+        let on_wait =
+            &mut |path: &Path| report::warning("waiting for another program to let go of this file", path);
+        let updates = if self.dry_run { files::preview_plan(plan) } else { files::commit(plan, on_wait) };
+        updates.map_err(report::file_error)?.iter().try_for_each(|update| self.show(update))
     }
 
-    pub fn apply(&self, paths: &[PathBuf], edit: &Edit) -> Outcome {
-        let is_filter = paths == [Path::new("-")];
-        let updates = if is_filter {
-            vec![self.edit_standard_input(edit)?]
-        } else {
-            let update = if self.dry_run { files::preview } else { files::update };
-            let updates = update(paths, edit, &self.options());
-            updates.map_err(|failure| report::error(&failure.error, &failure.path, Some(&failure.text)))?
-        };
-        for update in &updates {
-            update.edited.warnings.iter().for_each(|warning| report::warning(warning, &update.path));
-            if self.dry_run {
-                print(&diff(update), diff_style)?;
-            } else if is_filter {
-                print(&update.edited.source, |_| Style::new())?;
-            }
-        }
-        Ok(())
-    }
-
-    fn edit_standard_input(&self, edit: &Edit) -> Outcome<Update> {
-        let script = arguments::read(Path::new("-"), &self.options().limits)?;
-        let edited = edit::apply(&script.bytes, edit, &script.options(&self.options(), None));
+    /// Edits standard input, and prints the new text.
+    pub fn filter(&self, edit: &Edit) -> Outcome {
+        let input = arguments::Input { path: "-".into() };
+        let (script, options) = input.read_to_run(&self.settings)?;
+        let edited = edit::apply(&script.bytes, edit, &options);
         let edited = edited.map_err(|error| report::error(&error, &script.path, script.source()))?;
-        Ok(Update { path: script.path, old: script.bytes, edited })
+        let update = Update { path: script.path, old: script.bytes, edited };
+        self.show(&update)?;
+        if self.dry_run { Ok(()) } else { print(&update.edited.source, |_| Style::new()) }
     }
+
+    fn show(&self, update: &Update) -> Outcome {
+        update.edited.warnings.iter().for_each(|warning| report::warning(warning, &update.path));
+        if self.dry_run { print(&diff(update), diff_style) } else { Ok(()) }
+    }
+}
+
+/// The values of `NAME=VALUE` arguments. One that Lua would round is the input's fault, not a misuse.
+pub fn values(assignments: &[String]) -> Outcome<serde_json::Map<String, serde_json::Value>> {
+    let value =
+        |text: &String| assignment(text).map_err(|error| report::error(&error, Path::new(text), None));
+    assignments.iter().map(value).collect()
 }
 
 fn diff(update: &Update) -> Vec<u8> {

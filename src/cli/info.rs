@@ -1,9 +1,8 @@
 use crate::{
-    arguments::{Input, Sandbox},
+    arguments::Input,
     report::{self, Outcome},
 };
-use dstlua::game::Options;
-use std::path::PathBuf;
+use dstlua::{game::Options, service::Settings};
 
 /// Print a manifest as the game understands it, ready for a settings form
 #[derive(clap::Args)]
@@ -14,23 +13,21 @@ Examples:
   dstlua info mods/workshop-378160973 --locale zh
   dstlua info ugc_mods/content/322330/378160973 --compact")]
 pub struct Info {
-    /// A manifest, a mod's folder, a mod's zip, or - for standard input
-    #[arg(default_value = "modinfo.lua")]
-    path: PathBuf,
+    #[command(flatten)]
+    input: Input,
 
     /// Print the JSON on one line
     #[arg(long)]
     compact: bool,
 
     #[command(flatten)]
-    sandbox: Sandbox,
+    settings: Settings,
 }
 
 impl Info {
     pub fn execute(self) -> Outcome {
-        let options = Options { indent: !self.compact, ..self.sandbox.options() };
-        let script = Input { path: self.path, profile: None }.read(&options.limits)?;
-        let output = script.info_json(&script.options(&options, self.sandbox.folder_name.as_deref()));
+        let (script, options) = self.input.read_to_run(&self.settings)?;
+        let output = script.info_json(&Options { indent: !self.compact, ..options });
         report::output(
             output.map_err(|error| report::error(&error, &script.path, script.source()))?,
             &script.path,

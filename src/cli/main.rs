@@ -12,8 +12,10 @@ mod mods_list;
 mod patch;
 mod report;
 mod run;
+mod saves;
 mod scan;
 mod tree;
+mod world;
 
 use clap::Parser;
 use std::process::ExitCode;
@@ -31,7 +33,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 Examples:
   dstlua info mods/workshop-378160973 --locale zh
   dstlua mods enable 378160973 -f MyCluster
-  dstlua check MyCluster --mods mods --mods ugc_mods
+  dstlua world set day=longday -f MyCluster
+  dstlua check MyCluster --game dst_server
 
 Exit status: 0 done, 1 the input is at fault, 2 usage or file error, 3 a limit was reached."
 )]
@@ -42,6 +45,8 @@ enum Command {
     Info(info::Info),
     Check(check::Check),
     Mods(mods::Mods),
+    World(world::World),
+    Saves(saves::Saves),
     Patch(patch::Patch),
     Tree(tree::Tree),
     Exec(exec::Exec),
@@ -57,6 +62,8 @@ fn main() -> ExitCode {
         Command::Check(command) => command.execute(),
         Command::Exec(command) => command.execute(),
         Command::Mods(command) => command.execute(),
+        Command::World(command) => command.execute(),
+        Command::Saves(command) => command.execute(),
         Command::Patch(command) => command.execute(),
         Command::Tree(command) => command.execute(),
         Command::Completions(command) => command.execute(),

@@ -1,16 +1,16 @@
 use crate::{
-    arguments,
-    editing::Editing,
+    arguments::Install,
+    editing::{self, Editing},
     report::{self, Outcome},
 };
 use dstlua::game::{edit::Edit, files};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Read and edit modoverrides.lua, keeping its comments and layout
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  dstlua mods list -f MyCluster --mods mods --mods ugc_mods
+  dstlua mods list -f MyCluster --game dst_server
   dstlua mods enable 378160973 -f Master/modoverrides.lua
   dstlua mods set 378160973 SHOWPLAYERICONS=false mode=fast -f MyCluster
   dstlua mods remove 378160973 375859599 --dry-run")]
@@ -21,19 +21,19 @@ pub struct Mods {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// List the mods; with --mods, also their names, load order and the value of every option
+    /// List the mods; with --game or --mods, also their names, load order and the value of every option
     #[command(after_help = "\
 Examples:
   dstlua mods list -f MyCluster/Master
-  dstlua mods list -f MyCluster --mods mods --mods ugc_mods --json")]
+  dstlua mods list -f MyCluster --game dst_server --json")]
     List(crate::mods_list::List),
-    /// Turn mods on, adding those that are not listed
+    /// Turn mods on, adding those that are not listed; with --game or --mods, download them too
     #[command(after_help = "Example:\n  dstlua mods enable 378160973 MyLocalMod -f MyCluster")]
     Enable(Selection),
     /// Turn mods off, keeping their options
     #[command(after_help = "Example:\n  dstlua mods disable 378160973 -f MyCluster/Caves")]
     Disable(Selection),
-    /// Remove mods and their options
+    /// Remove mods and their options; with --game or --mods, their downloads too
     #[command(after_help = "Example:\n  dstlua mods remove 378160973 -f MyCluster --dry-run")]
     Remove(Selection),
     /// Set options of a mod, without enabling it
@@ -51,8 +51,8 @@ Examples:
         id: String,
 
         /// The value is JSON, or else a string; null restores the default
-        #[arg(value_name = "NAME=VALUE", required = true, value_parser = arguments::assignment)]
-        values: Vec<(String, serde_json::Value)>,
+        #[arg(value_name = "NAME=VALUE", required = true)]
+        values: Vec<String>,
 
         #[command(flatten)]
         target: Target,
@@ -76,6 +76,9 @@ struct Target {
     file: PathBuf,
 
     #[command(flatten)]
+    install: Install,
+
+    #[command(flatten)]
     editing: Editing,
 }
 
@@ -87,7 +90,7 @@ impl Mods {
             Action::Disable(Selection { ids, target }) => target.apply(&Edit::Disable(ids)),
             Action::Remove(Selection { ids, target }) => target.apply(&Edit::Remove(ids)),
             Action::Set { id, values, target } => {
-                target.apply(&Edit::Set { id, values: values.into_iter().collect() })
+                target.apply(&Edit::Set { id, values: editing::values(&values)? })
             }
         }
     }
@@ -95,7 +98,11 @@ impl Mods {
 
 impl Target {
     fn apply(&self, edit: &Edit) -> Outcome {
-        let paths = files::overrides_files(&self.file);
-        self.editing.apply(&paths.map_err(|error| report::error(&error, &self.file, None))?, edit)
+        if self.file == Path::new("-") {
+            return self.editing.filter(edit);
+        }
+        self.install.with_server(&self.file, &self.editing.settings, |server| {
+            self.editing.carry_out(&server.edit_mods(edit).map_err(report::file_error)?)
+        })
     }
 }

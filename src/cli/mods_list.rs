@@ -1,9 +1,18 @@
 use crate::{
-    arguments::{self, ModFolders, Sandbox},
-    report::{self, Failure, Outcome, printable},
+    arguments::{Input, Install},
+    report::{self, Outcome, cell},
 };
-use dstlua::game::{ListedMod, Options, Severity, files, list_mods};
-use std::{fmt::Write, path::PathBuf};
+use dstlua::{
+    game::{
+        Checked, Diagnostic, ListedMod, Options, ValueSource, files, list_mods,
+        server::{Answer, Server, ShardList},
+    },
+    service::Settings,
+};
+use std::{
+    fmt::Write,
+    path::{Path, PathBuf},
+};
 
 #[derive(clap::Args)]
 pub struct List {
@@ -12,53 +21,50 @@ pub struct List {
     file: PathBuf,
 
     #[command(flatten)]
-    mods: ModFolders,
+    install: Install,
 
     /// Print the mods as one JSON array
     #[arg(long)]
     json: bool,
 
     #[command(flatten)]
-    sandbox: Sandbox,
+    settings: Settings,
 }
 
 impl List {
     pub fn execute(self) -> Outcome {
-        let options = self.sandbox.options();
-        let installed = self.mods.read(&options)?;
-        let paths = files::overrides_files(&self.file);
-        let paths = paths.map_err(|error| report::error(&error, &self.file, None))?;
-        let (mut shards, mut is_broken) = (Vec::new(), false);
-        for path in paths {
-            // A shard needs no such file, though one that was asked for by name must exist.
-            if path != self.file && !path.is_file() {
-                shards.push((path, Vec::new()));
-                continue;
-            }
-            let script = arguments::read(&path, &options.limits)?;
-            let options = Options { file_name: path.to_string_lossy().into(), ..options.clone() };
-            let list = list_mods(&script.bytes, &options, installed.as_ref());
-            let list = list.map_err(|error| report::error(&error, &path, script.source()))?;
-            list.problems.iter().for_each(|found| report::problem(found, script.source()));
-            is_broken |= list.problems.iter().any(|found| found.problem.severity == Severity::Error);
-            shards.push((path, list.mods));
-        }
+        let Answer { rows: shards, problems } =
+            self.install.with_server(&self.file, &self.settings, |server| {
+                if self.file == Path::new("-") {
+                    self.standard_input(server)
+                } else {
+                    server.list_mods().map_err(report::file_error)
+                }
+            })?;
         if self.json {
-            report::json(&shards.iter().flat_map(|(_, mods)| mods).collect::<Vec<_>>())?;
+            report::json(&shards.iter().flat_map(|shard| &shard.mods).collect::<Vec<_>>())?;
         } else {
-            let titled = |(path, mods): &(PathBuf, Vec<_>)| match shards.len() {
+            let titled = |ShardList { path, mods }: &ShardList| match shards.len() {
                 1 => table(mods),
                 _ => format!("{}\n{}", cell(&path.to_string_lossy()), table(mods)),
             };
             report::result(shards.iter().map(titled).collect::<Vec<_>>().join("\n").as_bytes())?;
         }
-        if is_broken { Err(Failure { status: 1.into() }) } else { Ok(()) }
+        report::shortfall(&problems)
     }
-}
 
-/// A mod's text, on one line.
-fn cell(text: &str) -> String {
-    printable(text).replace(['\n', '\t'], " ")
+    fn standard_input(&self, server: &Server) -> Outcome<Answer<ShardList>> {
+        let (script, options) = Input { path: self.file.clone() }.read_to_run(&self.settings)?;
+        let options = Options { file_name: "-".into(), ..options };
+        let list = list_mods(&script.bytes, &options, server.installed);
+        let list = list.map_err(|error| report::error(&error, &script.path, script.source()))?;
+        let file = |found: Diagnostic| {
+            let source = script.source().filter(|_| found.path == options.file_name).map(Vec::from);
+            Checked { path: (&found.path).into(), diagnostics: vec![found], source }
+        };
+        let problems = list.problems.into_iter().map(file).collect();
+        Ok(Answer { rows: vec![ShardList { path: script.path, mods: list.mods }], problems })
+    }
 }
 
 /// A line for each mod, in load order where that is known, and under it a line for each option.
@@ -79,6 +85,7 @@ fn table(mods: &[ListedMod]) -> String {
         let remark = match listed.installed {
             Some(false) => "(not installed)",
             Some(true) if listed.enabled && listed.load_order.is_none() => "(does not load)",
+            Some(true) if listed.failure.is_some() => "(its manifest fails)",
             _ => "",
         };
         let name = format!("{} {remark}", cell(listed.name.as_deref().unwrap_or_default()));
@@ -96,7 +103,12 @@ fn table(mods: &[ListedMod]) -> String {
         };
         match &listed.options {
             Some(options) => options.iter().for_each(|it| {
-                option(&it.name, it.value.get(), if it.overridden { "" } else { "  (default)" })
+                let remark = match it.source {
+                    ValueSource::Override => "",
+                    ValueSource::Saved => "  (saved in the shard)",
+                    ValueSource::Manifest | ValueSource::Default => "  (default)",
+                };
+                option(&it.name, it.value.get(), remark)
             }),
             None => {
                 listed.configuration_options.iter().for_each(|(name, value)| option(name, value.get(), ""))

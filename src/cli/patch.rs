@@ -3,7 +3,13 @@ use crate::{
     editing::Editing,
     report::{self, Outcome},
 };
-use dstlua::{Error, ErrorKind, game::edit::Edit};
+use dstlua::{
+    Error, ErrorKind,
+    game::{
+        edit::{Edit, refuse_rounding},
+        server::Plan,
+    },
+};
 use std::path::{Path, PathBuf};
 
 /// Apply a JSON merge patch (RFC 7386) to a file that returns a table, keeping its comments and layout
@@ -16,7 +22,7 @@ pub struct Patch {
     /// The Lua file, or - to filter standard input
     file: PathBuf,
 
-    /// A JSON file, - for standard input, or the JSON itself if it starts with {
+    /// A JSON file, - for standard input, or the JSON itself if it starts with { or [
     patch: PathBuf,
 
     #[command(flatten)]
@@ -29,14 +35,20 @@ impl Patch {
         let fail =
             |kind, message: String| report::error(&Error::new(kind, message), Path::new("PATCH"), None);
         let text = match self.patch.to_str() {
-            Some(text) if text.trim_start().starts_with('{') && !self.patch.exists() => text.into(),
+            Some(text) if text.trim_start().starts_with(['{', '[']) && !self.patch.is_file() => text.into(),
             Some("-") if self.file == Path::new("-") => {
                 return Err(fail(ErrorKind::Io, "FILE already takes standard input".into()));
             }
-            _ => arguments::read(&self.patch, &self.editing.options().limits)?.bytes,
+            _ => arguments::read(&self.patch, &self.editing.settings.options().limits)?.bytes,
         };
         let patch = serde_json::from_slice(text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&text));
         let patch = patch.map_err(|error| fail(ErrorKind::Syntax, format!("this is not JSON: {error}")))?;
-        self.editing.apply(&[self.file], &Edit::Patch(patch))
+        refuse_rounding(&text).map_err(|error| report::error(&error, Path::new("PATCH"), None))?;
+        let edit = &Edit::Patch(patch);
+        let options = &self.editing.settings.options();
+        if self.file == Path::new("-") {
+            return self.editing.filter(edit);
+        }
+        self.editing.carry_out(&Plan::for_tables(&[self.file.clone()], edit, options))
     }
 }

@@ -1,14 +1,14 @@
 //! Everything that the commands print, and their exit statuses. A mod's text reaches a terminal only
-//! through [`printable`].
+//! through [`printable`] or [`JsonOut`].
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use dstlua::{
     Error, ErrorKind,
-    game::{Diagnostic, Output, Severity},
+    game::{Checked, Code, Diagnostic, Output, Severity, server::FileError},
     syntax::LineIndex,
 };
 use std::{
-    fmt::Write as _,
+    borrow::Cow,
     io::{self, IsTerminal, Write},
     ops::Range,
     path::Path,
@@ -25,21 +25,49 @@ pub struct Failure {
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
-/// The text with its control characters spelled out, apart from tabs and line feeds.
-pub fn printable(text: &str) -> String {
+/// Whether a terminal would act on the character: the C0 and C1 controls but for tabs and line feeds, and
+/// the marks that reorder or break a line.
+fn is_control(character: char) -> bool {
+    (character.is_control() && !matches!(character, '\t' | '\n'))
+        || matches!(character, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+fn escaped(text: &str, escape: fn(char) -> String) -> String {
     let mut out = String::with_capacity(text.len());
     for character in text.chars() {
-        // Besides the C0 and C1 controls, the marks that reorder a line.
-        let is_control =
-            character.is_control() || matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-        match character {
-            _ if is_control && !matches!(character, '\t' | '\n') => {
-                _ = write!(out, "{}", character.escape_default())
-            }
-            _ => out.push(character),
-        }
+        if is_control(character) { out.push_str(&escape(character)) } else { out.push(character) }
     }
     out
+}
+
+/// The text with its control characters spelled out.
+pub fn printable(text: &str) -> String {
+    escaped(text, |character| character.escape_default().to_string())
+}
+
+/// The text on one line.
+pub fn cell(text: &str) -> String {
+    printable(text).replace(['\n', '\t'], " ")
+}
+
+/// Standard output, for JSON. A terminal gets the same values, with control characters as escapes.
+pub struct JsonOut {
+    is_terminal: bool,
+}
+
+impl JsonOut {
+    pub fn new() -> Self {
+        Self { is_terminal: io::stdout().is_terminal() }
+    }
+
+    pub fn shown<'a>(&self, json: &'a [u8]) -> Cow<'a, [u8]> {
+        let escape = |character| format!("\\u{:04x}", u32::from(character));
+        if self.is_terminal {
+            escaped(&String::from_utf8_lossy(json), escape).into_bytes().into()
+        } else {
+            json.into()
+        }
+    }
 }
 
 pub fn counted(count: usize, noun: &str) -> String {
@@ -54,7 +82,16 @@ pub fn is_coloured(stream: impl IsTerminal) -> bool {
 pub fn output(mut output: Output, path: &Path) -> Outcome {
     output.warnings.iter().for_each(|message| warning(message, path));
     output.json.push(b'\n');
-    result(&output.json)
+    result(&JsonOut::new().shown(&output.json))
+}
+
+/// Prints text that may hold a mod's. A pipe gets the very bytes, which other tools need.
+pub fn text(bytes: &[u8]) -> Outcome {
+    if io::stdout().is_terminal() {
+        result(printable(&String::from_utf8_lossy(bytes)).as_bytes())
+    } else {
+        result(bytes)
+    }
 }
 
 /// Writes to standard output. When its reader has gone, the program ends quietly.
@@ -92,26 +129,59 @@ pub fn error(error: &Error, path: &Path, source: Option<&[u8]>) -> Failure {
     let place = Place { path, line: error.line().filter(|_| is_own), range: error.range(), source };
     diagnostic(Level::ERROR, None, &if is_own { error.message().into() } else { error.to_string() }, &place);
     let status = match error.kind() {
-        ErrorKind::Io => 2,
+        ErrorKind::Io | ErrorKind::Usage => 2,
         ErrorKind::Limit => 3,
         _ => 1,
     };
     Failure { status: status.into() }
 }
 
-/// Reports what a check found, with its line if `source` is that file's.
-pub fn problem(found: &Diagnostic, source: Option<&[u8]>) {
-    let Diagnostic { path, problem, range, .. } = found;
-    let level = if problem.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-    let place = Place { path: Path::new(path), line: problem.line, range: range.clone(), source };
-    diagnostic(level, Some(problem.code.name()), &problem.message, &place);
+pub fn file_error(FileError { path, text, error: cause }: FileError) -> Failure {
+    error(&cause, &path, Some(&text))
+}
+
+/// Reports what a check found in a file.
+pub fn problems(file: &Checked) {
+    for Diagnostic { problem, range, .. } in &file.diagnostics {
+        let level = match problem.severity {
+            Severity::Error if problem.fatal => Level::ERROR.with_name("fatal"),
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+        };
+        let place = Place {
+            path: &file.path,
+            line: problem.line,
+            range: range.clone(),
+            source: file.source.as_deref(),
+        };
+        diagnostic(level, Some(problem.code.name()), &problem.message, &place);
+    }
+}
+
+/// The exit status for what a check found in a file.
+pub fn status_of(file: &Checked) -> u8 {
+    let status = |found: &Diagnostic| match found.problem.code {
+        Code::LimitReached => 3,
+        Code::Unreadable => 2,
+        code => (code.severity() == Severity::Error).into(),
+    };
+    file.diagnostics.iter().map(status).max().unwrap_or(0)
+}
+
+pub fn ending(status: u8) -> Outcome {
+    if status == 0 { Ok(()) } else { Err(Failure { status: status.into() }) }
+}
+
+/// Reports why an answer that has been printed lacks something.
+pub fn shortfall(files: &[Checked]) -> Outcome {
+    files.iter().for_each(problems);
+    ending(files.iter().map(status_of).max().unwrap_or(0))
 }
 
 /// Writes `value` to standard output as indented JSON.
 pub fn json(value: &impl serde::Serialize) -> Outcome {
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    let written = serde_json::to_writer_pretty(&mut out, value).map_err(io::Error::from);
-    written.and_then(|()| writeln!(out)).and_then(|()| out.flush()).map_err(output_failure)
+    let json = serde_json::to_vec_pretty(value).expect("the names of members are strings");
+    output(Output { json, warnings: Vec::new() }, Path::new(""))
 }
 
 /// Where a diagnostic points.

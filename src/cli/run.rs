@@ -1,10 +1,13 @@
 use crate::{
-    arguments::{Input, Sandbox},
+    arguments::Input,
     report::{self, Outcome},
 };
-use dstlua::game::{self, Evaluation, Options};
+use dstlua::{
+    game::{self, Options},
+    service::Settings,
+};
 
-/// Run a manifest, a server file or any Lua in the sandbox, and print the result as JSON
+/// Run a manifest, a server file, a save or any Lua in the sandbox, and print the result as JSON
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -20,20 +23,15 @@ pub struct Run {
     compact: bool,
 
     #[command(flatten)]
-    sandbox: Sandbox,
+    settings: Settings,
 }
 
 impl Run {
     pub fn execute(self) -> Outcome {
-        let options =
-            Options { profile: self.input.profile, indent: !self.compact, ..self.sandbox.options() };
-        let script = self.input.read(&options.limits)?;
-        let options = script.options(&options, self.sandbox.folder_name.as_deref());
-        let output = game::compile(&script.bytes, &options).and_then(|chunk| {
-            let mut evaluation = Evaluation::new(&chunk, &options)?;
-            report::printed(&evaluation.take_printed());
-            evaluation.into_output()
-        });
+        let (script, options) = self.input.read_to_run(&self.settings)?;
+        let options = Options { indent: !self.compact, ..options };
+        let output =
+            game::run_inspecting(&script.bytes, &options, |run| report::printed(&run.take_printed()));
         report::output(
             output.map_err(|error| report::error(&error, &script.path, script.source()))?,
             &script.path,

@@ -1,8 +1,8 @@
-use crate::{
-    arguments::Sandbox,
-    report::{self, Outcome},
+use crate::report::{self, JsonOut, Outcome};
+use dstlua::{
+    game::files::{Row, RowBody, find_mods, scan},
+    service::Settings,
 };
-use dstlua::game::files::{Row, RowBody, find_mods, scan};
 use indicatif::ProgressBar;
 use std::{
     io::{self, BufWriter, IsTerminal, Write},
@@ -36,7 +36,7 @@ pub struct Scan {
     jobs: Option<NonZeroUsize>,
 
     #[command(flatten)]
-    sandbox: Sandbox,
+    settings: Settings,
 }
 
 impl Scan {
@@ -44,7 +44,8 @@ impl Scan {
         for path in self.paths.iter().filter(|path| *path != Path::new("-")) {
             path.symlink_metadata().map_err(|error| report::error(&error.into(), path, None))?;
         }
-        let (mut mods, mut progress) = (find_mods(&self.paths), None);
+        let mut mods = find_mods(&self.paths);
+        let mut progress = None;
         let is_watched = io::stderr().is_terminal();
         // Where the rows go to the terminal too, they are the progress.
         if is_watched && !io::stdout().is_terminal() {
@@ -54,12 +55,14 @@ impl Scan {
         }
         let jobs = self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
-        let (start, mut total, mut failed) = (Instant::now(), 0, 0);
+        let json = JsonOut::new();
+        let start = Instant::now();
+        let (mut total, mut failed) = (0, 0);
         let mut last_flush = start;
         let sink = |row: Row| {
             (total, failed) = (total + 1, failed + usize::from(row.has_failed));
             progress.iter().for_each(|bar| bar.inc(1));
-            out.write_all(&row.json)?;
+            out.write_all(&json.shown(&row.json))?;
             if last_flush.elapsed() > FLUSH_INTERVAL {
                 last_flush = Instant::now();
                 out.flush()?;
@@ -67,8 +70,8 @@ impl Scan {
             Ok(())
         };
         let body = if self.info { RowBody::Info } else { RowBody::Globals };
-        let written =
-            scan(mods, &self.sandbox.options(), self.sandbox.folder_name.as_deref(), body, jobs, sink);
+        let folder_name = self.settings.environment.folder_name.as_deref();
+        let written = scan(mods, &self.settings.options(), folder_name, body, jobs, sink);
         progress.iter().for_each(ProgressBar::finish_and_clear);
         written.and_then(|()| out.flush()).map_err(report::output_failure)?;
         if total == 0 {

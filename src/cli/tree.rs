@@ -1,8 +1,8 @@
 use crate::{
-    arguments::{Input, LimitFlags},
+    arguments::Input,
     report::{self, Outcome},
 };
-use dstlua::{game, syntax::Format};
+use dstlua::{game, service::Reading, syntax::Format};
 
 /// Print the syntax tree with its byte ranges, also for a broken file
 #[derive(clap::Args)]
@@ -19,14 +19,16 @@ pub struct Tree {
     json: bool,
 
     #[command(flatten)]
-    limits: LimitFlags,
+    reading: Reading,
 }
 
 impl Tree {
     pub fn execute(self) -> Outcome {
-        let (script, options) = self.input.read_to_parse(&self.limits)?;
+        let (script, options) = self.input.read(&self.reading, self.reading.options(), None)?;
         let format = if self.json { Format::Json } else { Format::Outline };
         let printed = game::tree(&script.bytes, format, &options);
-        report::result(printed.map_err(|error| report::error(&error, &script.path, None))?.as_bytes())
+        let printed = printed.map_err(|error| report::error(&error, &script.path, None))?;
+        // The outline quotes its tokens as JSON does.
+        report::result(&report::JsonOut::new().shown(printed.as_bytes()))
     }
 }

@@ -9,30 +9,30 @@
 //! # Ok::<(), dstlua::Error>(())
 //! ```
 
-mod check;
+mod data;
+mod diagnostics;
 pub mod edit;
-mod environment;
 #[cfg(feature = "files")]
 pub mod files;
-mod info;
-mod installed;
-mod manifest;
-mod mod_key;
-mod mod_list;
-mod overrides;
+mod input;
+mod kind;
+mod modinfo;
+mod modoverrides;
 mod profile;
-mod run;
-#[cfg(all(test, feature = "files"))]
-mod schemas;
-mod server_file;
-mod string_methods;
-mod summary;
-mod tree;
+mod sandbox;
+mod save;
+pub mod server;
+mod setup;
+mod source;
+mod world;
 
-pub use check::{Code, Diagnostic, Problem, Severity, check, check_shards};
-pub use info::{Choice, Dependency, GameMode, Icon, Info, OptionRow, RowKind, Scope, info, info_json};
-pub use installed::Installed;
-pub use mod_list::{EffectiveOption, ListedMod, ModList, list_mods};
+pub use diagnostics::{Checked, Code, Diagnostic, Problem, Severity};
+pub use modinfo::{Choice, Dependency, GameMode, Icon, Info, OptionRow, RowKind, Scope, info, info_json};
 pub use profile::Profile;
-pub use run::{Evaluation, Options, Output, compile, read, run};
-pub use tree::tree;
+pub use sandbox::{Evaluation, Options, Output, compile, read, run, run_inspecting, tree};
+pub use save::Snapshot;
+pub use server::{
+    EffectiveOption, Installed, ListedMod, ModList, ValueSource, check, check_shards, list_mods,
+    world_options,
+};
+pub use world::{ChangedSetting, ShardWorld, WorldChoice, WorldOption, WorldOptions, WorldPreset};

@@ -1,17 +1,17 @@
 //! Which environment a file runs in.
 
-use super::server_file::ServerFile;
 use crate::{Chunk, Dialect};
 use std::{fmt, str::FromStr};
 
 /// The language, environment and result that a kind of file has. Bytecode stores the numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename_all = "lowercase"))]
 pub enum Profile {
     /// Ordinary Lua 5.2 with the safe libraries. The result is the returned value, else the globals.
     Lua = 0,
     /// A mod's manifest. The result is the globals.
     Modinfo = 1,
-    /// `modoverrides.lua` and the world files. The result is the returned value.
+    /// `modoverrides.lua`, the world files and saves. The result is the returned value.
     Data = 2,
     /// `dedicated_server_mods_setup.lua` and `modsettings.lua`. The result is the list of calls made.
     Calls = 3,
@@ -20,17 +20,6 @@ pub enum Profile {
 impl Profile {
     /// Every profile, by number.
     pub const ALL: [Self; 4] = [Self::Lua, Self::Modinfo, Self::Data, Self::Calls];
-
-    /// The profile that the game, or else the text, suggests for a file of this name.
-    pub fn detect(file_name: &str, source: &[u8]) -> Self {
-        match ServerFile::of(file_name) {
-            _ if file_name.to_ascii_lowercase().contains("modinfo") => Self::Modinfo,
-            Some(ServerFile::Setup | ServerFile::Settings) => Self::Calls,
-            Some(_) => Self::Data,
-            None if memchr::memmem::find(source, b"api_version").is_some() => Self::Modinfo,
-            None => Self::Lua,
-        }
-    }
 
     /// The profile that a chunk was compiled for, unless damaged bytecode names none.
     pub(super) fn of(chunk: &Chunk) -> Option<Self> {

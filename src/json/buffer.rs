@@ -80,10 +80,36 @@ impl<'a> Buffer<'a> {
     }
 }
 
+/// Adds `value` to `out`, unless its JSON is longer than `limit`. Says whether it did.
+pub fn serialize_within(
+    value: &impl serde::Serialize,
+    is_indented: bool,
+    limit: usize,
+    out: &mut Vec<u8>,
+) -> bool {
+    let start = out.len();
+    let buffer = &mut Buffer::new(out, limit);
+    let written = if is_indented {
+        serde_json::to_writer_pretty(&mut *buffer, value)
+    } else {
+        serde_json::to_writer(&mut *buffer, value)
+    };
+    let fits = written.is_ok() && buffer.added() <= limit;
+    if !fits {
+        buffer.length = start;
+    }
+    fits
+}
+
 impl io::Write for Buffer<'_> {
-    #[inline]
+    #[inline(always)]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.push(bytes).map(|()| bytes.len()).map_err(|_| io::ErrorKind::StorageFull.into())
+    }
+
+    #[inline(always)]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.write(bytes).map(drop)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -6,7 +6,8 @@ mod shape;
 mod text;
 mod write;
 
+pub use buffer::serialize_within;
 pub use read::from_json;
-pub use shape::{array_length, is_data, key_name};
+pub use shape::{Number, array_length, is_data, key_name, length_of_array, member_order, name_of_key};
 pub use text::Encoding;
-pub use write::{Style, Writer};
+pub use write::{MAX_DEPTH, Style, Writer};

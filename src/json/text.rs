@@ -1,6 +1,6 @@
 //! Lua strings are bytes, and become text only on the way out.
 
-use crate::vm::{Gc, Str};
+use crate::{Advice, Spelling, vm::StringView};
 use std::{borrow::Cow, fmt, str::FromStr};
 use wide::u8x16;
 
@@ -50,12 +50,10 @@ impl Encoding {
     }
 
     /// What to tell the user when `subject` is the first text that does not decode.
-    pub(crate) fn warning(self, subject: &str) -> String {
+    pub(crate) fn warning(self, subject: &str, spelling: Spelling) -> String {
         let name = self.name();
-        let other = if name == "GBK" { "big5" } else { "gbk" };
-        format!(
-            "{subject} is not valid {name}, so some of it became U+FFFD; if the file has another encoding, try `--encoding {other}`"
-        )
+        let advice = Advice::TryEncoding(if name == "GBK" { "big5" } else { "gbk" });
+        format!("{subject} is not valid {name}, so some of it became U+FFFD{}", advice.worded(spelling))
     }
 
     /// The encoding's name, such as `GBK`.
@@ -87,8 +85,8 @@ impl fmt::Debug for Encoding {
 
 /// Whether the string is UTF-8 and needs no escapes.
 #[inline(always)]
-pub(super) fn is_plain(string: Gc<Str>) -> bool {
-    let bytes = if string.bytes().len() < Str::HEAD { string.head() } else { string.bytes() };
+pub(super) fn is_plain(string: StringView) -> bool {
+    let bytes = if string.bytes().len() < StringView::HEAD { string.head() } else { string.bytes() };
     let (mut all_bits, mut escapes) = (u8x16::ZERO, u8x16::ZERO);
     let mut survey = |block: &[u8; 16]| {
         let block = u8x16::from_array(*block);

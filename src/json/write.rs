@@ -3,13 +3,16 @@
 use super::{
     Encoding,
     buffer::Buffer,
-    shape::{self, array_length, is_data},
+    shape::{self, Number, array_length, is_data},
     text,
 };
-use crate::vm::{Fault, Gc, Result, Str, Table, Value, Vm};
+use crate::{
+    Spelling,
+    vm::{Fault, Result, StringView, TableView, View, Vm},
+};
 use std::fmt::Write;
 
-const MAX_DEPTH: usize = 200;
+pub const MAX_DEPTH: usize = 200;
 const MAX_CYCLE_WARNINGS: usize = 10;
 /// How much of a key a warning shows.
 const MAX_PATH_KEY: usize = 40;
@@ -23,62 +26,88 @@ const KEY_COST: usize = 60;
 pub struct Style {
     pub is_indented: bool,
     pub encoding: Encoding,
+    /// How warnings name options.
+    pub spelling: Spelling,
 }
 
-/// Adds JSON to a buffer, within the state's limits on output and steps.
+/// Adds JSON to a buffer, within the output that the state has left and a budget of steps.
 ///
 /// Each value is written with the comma after it, and the last comma is taken back.
 pub struct Writer<'a> {
-    vm: &'a mut Vm,
+    vm: &'a Vm,
+    steps: u64,
     out: Buffer<'a>,
     style: Style,
     /// `PLAIN`, or under another encoding a note that no string has.
     plain_note: u8,
     /// The tables being written, outermost first.
-    open: Vec<Gc<Table>>,
+    open: Vec<TableView<'a>>,
     cycles: usize,
     has_replaced_text: bool,
     warnings: &'a mut Vec<String>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(vm: &'a mut Vm, style: Style, out: &'a mut Vec<u8>, warnings: &'a mut Vec<String>) -> Self {
+    pub fn new(
+        vm: &'a Vm,
+        style: Style,
+        steps: u64,
+        out: &'a mut Vec<u8>,
+        warnings: &'a mut Vec<String>,
+    ) -> Self {
         let out = Buffer::new(out, vm.output_left());
         let plain_note = if style.encoding.is_utf8() { PLAIN } else { u8::MAX };
-        Self { vm, out, style, plain_note, open: Vec::new(), cycles: 0, has_replaced_text: false, warnings }
+        Self {
+            vm,
+            steps,
+            out,
+            style,
+            plain_note,
+            open: Vec::new(),
+            cycles: 0,
+            has_replaced_text: false,
+            warnings,
+        }
     }
 
-    pub fn write_value(mut self, value: Value) -> Result<()> {
+    pub fn write_value(mut self, value: View<'a>) -> Result<()> {
         self.value(value)?;
         self.finish()
     }
 
-    /// Writes `table` as an object whatever its keys, without the pairs that `hidden` has too.
-    pub fn write_globals(mut self, table: Gc<Table>, hidden: Gc<Table>) -> Result<()> {
-        self.open.push(table);
-        self.object(table, |key, value| hidden.get(key) != value)?;
+    /// Writes the globals as an object whatever their keys, without the pairs that `hidden` has too.
+    pub fn write_globals(mut self, hidden: View<'a>) -> Result<()> {
+        let globals = self.vm.view_globals();
+        self.open.push(globals);
+        self.object(globals, |key, value| hidden.get(key) != value)?;
         self.finish()
     }
 
     fn finish(mut self) -> Result<()> {
         self.out.pop_if(b',');
-        self.vm.charge_output(self.out.added())
+        if self.out.added() > self.vm.output_left() { Err(Fault::Output) } else { Ok(()) }
     }
 
     #[inline(always)]
-    fn value(&mut self, value: Value) -> Result<()> {
+    fn charge(&mut self, steps: usize) -> Result<()> {
+        self.steps = self.steps.checked_sub(steps as u64).ok_or(Fault::Steps)?;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn value(&mut self, value: View<'a>) -> Result<()> {
         if let Some(string) = value.as_string() {
             self.string(string, b',')
         } else if let Some(number) = value.as_number() {
             self.number(number)
         } else if let Some(table) = value.as_table() {
             self.table(table)
-        } else if value == Value::TRUE {
-            self.out.push(b"true,")
-        } else if value == Value::FALSE {
-            self.out.push(b"false,")
         } else {
-            self.out.push(b"null,")
+            match value.as_boolean() {
+                Some(true) => self.out.push(b"true,"),
+                Some(false) => self.out.push(b"false,"),
+                None => self.out.push(b"null,"),
+            }
         }
     }
 
@@ -97,13 +126,7 @@ impl<'a> Writer<'a> {
 
     #[inline(never)]
     fn long_number(&mut self, number: f64) -> Result<()> {
-        const EXACT: f64 = (1u64 << 53) as f64;
-        match number as i64 {
-            whole if whole as f64 == number && number.abs() <= EXACT => self.serialize(&whole, b','),
-            _ if number.is_finite() => self.serialize(&number, b','),
-            _ if number.is_nan() => self.serialize("NaN", b','),
-            _ => self.serialize(if number > 0.0 { "Infinity" } else { "-Infinity" }, b','),
-        }
+        self.serialize(&Number(number), b',')
     }
 
     fn serialize<T: serde::Serialize + ?Sized>(&mut self, value: &T, follower: u8) -> Result<()> {
@@ -112,17 +135,17 @@ impl<'a> Writer<'a> {
     }
 
     #[inline(always)]
-    fn string(&mut self, string: Gc<Str>, follower: u8) -> Result<()> {
-        if string.note.get() != self.plain_note && !self.is_plain(string) {
+    fn string(&mut self, string: StringView<'a>, follower: u8) -> Result<()> {
+        if string.note().get() != self.plain_note && !self.is_plain(string) {
             return self.escaped(string, follower);
         }
         let length = string.bytes().len();
-        if length > Str::HEAD {
+        if length > StringView::HEAD {
             return self.quoted(string.bytes(), follower);
         }
-        self.out.block(|block: &mut [u8; Str::HEAD + 3]| {
+        self.out.block(|block: &mut [u8; StringView::HEAD + 3]| {
             block[0] = b'"';
-            block[1..=Str::HEAD].copy_from_slice(string.head());
+            block[1..=StringView::HEAD].copy_from_slice(string.head());
             block[length + 1..length + 3].copy_from_slice(&[b'"', follower]);
             length + 3
         })
@@ -138,30 +161,30 @@ impl<'a> Writer<'a> {
     }
 
     #[inline(never)]
-    fn is_plain(&self, string: Gc<Str>) -> bool {
+    fn is_plain(&self, string: StringView<'a>) -> bool {
         let is_plain = self.style.encoding.is_utf8() && text::is_plain(string);
-        string.note.set(if is_plain { PLAIN } else { 0 });
+        string.note().set(if is_plain { PLAIN } else { 0 });
         is_plain
     }
 
     #[inline(never)]
-    fn escaped(&mut self, string: Gc<Str>, follower: u8) -> Result<()> {
+    fn escaped(&mut self, string: StringView<'a>, follower: u8) -> Result<()> {
         // Decoding may triple the text, so one that cannot fit is refused first.
         if self.style.encoding.least_decoded_length(string.bytes())
             > self.vm.output_left().saturating_sub(self.out.added())
         {
             return Err(Fault::Output);
         }
-        self.vm.charge(string.bytes().len() / 2)?;
+        self.charge(string.bytes().len() / 2)?;
         let (text, has_replacements) = self.style.encoding.decode(string.bytes());
         if has_replacements && !std::mem::replace(&mut self.has_replaced_text, true) {
-            let warning = self.style.encoding.warning(&self.path_to(string.into()));
+            let warning = self.style.encoding.warning(&self.path_to(string.into()), self.style.spelling);
             self.warnings.push(warning);
         }
         self.serialize(&*text, follower)
     }
 
-    fn table(&mut self, table: Gc<Table>) -> Result<()> {
+    fn table(&mut self, table: TableView<'a>) -> Result<()> {
         if self.open.contains(&table) {
             return self.cycle(table);
         } else if self.open.len() == MAX_DEPTH {
@@ -177,9 +200,8 @@ impl<'a> Writer<'a> {
     }
 
     #[inline(always)]
-    fn begin(&mut self, table: Gc<Table>, bracket: u8) -> Result<()> {
-        self.vm
-            .charge(SLOT_COST * (1 + table.items().len() + table.entries().len()) + self.open.len() / 8)?;
+    fn begin(&mut self, table: TableView<'a>, bracket: u8) -> Result<()> {
+        self.charge(SLOT_COST * (1 + table.slots()) + self.open.len() / 8)?;
         self.out.push(&[bracket])
     }
 
@@ -205,21 +227,20 @@ impl<'a> Writer<'a> {
     }
 
     #[inline(always)]
-    fn array(&mut self, table: Gc<Table>, length: usize) -> Result<()> {
+    fn array(&mut self, table: TableView<'a>, length: usize) -> Result<()> {
         self.begin(table, b'[')?;
-        for key in 1..length as i64 + 1 {
+        for key in 1..length + 1 {
             self.indent(self.open.len())?;
-            self.value(table.get_integer(key))?;
+            self.value(table.item(key))?;
         }
         self.end(b']')
     }
 
     #[inline(always)]
-    fn object(&mut self, table: Gc<Table>, is_shown: impl Fn(Value, Value) -> bool) -> Result<()> {
+    fn object(&mut self, table: TableView<'a>, is_shown: impl Fn(View<'a>, View<'a>) -> bool) -> Result<()> {
         self.begin(table, b'{')?;
         if shape::has_only_string_keys(table) {
-            for entry in table.entries() {
-                let (key, value) = (entry.key.get(), entry.value.get());
+            for (key, value) in table.entries() {
                 if is_data(value) && is_shown(key, value) {
                     self.member(table, key, value)?;
                 }
@@ -231,14 +252,18 @@ impl<'a> Writer<'a> {
     }
 
     #[inline(never)]
-    fn mixed_members(&mut self, table: Gc<Table>, is_shown: &dyn Fn(Value, Value) -> bool) -> Result<()> {
-        self.vm.charge(KEY_COST * (table.items().len() + table.entries().len()))?;
+    fn mixed_members(
+        &mut self,
+        table: TableView<'a>,
+        is_shown: &dyn Fn(View<'a>, View<'a>) -> bool,
+    ) -> Result<()> {
+        self.charge(KEY_COST * table.slots())?;
         let mut members = shape::members(table).into_iter().filter(|&(key, value)| is_shown(key, value));
         members.try_for_each(|(key, value)| self.member(table, key, value))
     }
 
     #[inline(always)]
-    fn member(&mut self, table: Gc<Table>, key: Value, value: Value) -> Result<()> {
+    fn member(&mut self, table: TableView<'a>, key: View<'a>, value: View<'a>) -> Result<()> {
         self.indent(self.open.len())?;
         match key.as_string() {
             Some(name) => self.string(name, b':')?,
@@ -251,7 +276,7 @@ impl<'a> Writer<'a> {
     }
 
     #[cold]
-    fn cycle(&mut self, table: Gc<Table>) -> Result<()> {
+    fn cycle(&mut self, table: TableView<'a>) -> Result<()> {
         self.cycles += 1;
         if self.cycles <= MAX_CYCLE_WARNINGS {
             let warning =
@@ -260,20 +285,20 @@ impl<'a> Writer<'a> {
                 self.warnings.push(warning);
             }
         }
-        self.vm.charge(self.open.len() / 8)?;
+        self.charge(self.open.len() / 8)?;
         self.out.push(b"null,")
     }
 
     /// The way to `target` in the innermost open table, such as `options[2].label`. It is worked out
     /// only for a warning, so that writing keeps no path.
-    fn path_to(&self, target: Value) -> String {
-        let children = self.open.iter().skip(1).map(|&table| Value::from(table)).chain([target]);
+    fn path_to(&self, target: View<'a>) -> String {
+        let children = self.open.iter().skip(1).map(|&table| View::from(table)).chain([target]);
         let mut path = String::new();
         for (&parent, child) in self.open.iter().zip(children) {
             let key = parent
                 .pairs()
                 .find(|&(key, value)| value == child || key == child)
-                .map_or(Value::NIL, |pair| pair.0);
+                .map_or(View::NIL, |pair| pair.0);
             _ = match key.as_string().map(|name| &name.bytes()[..name.bytes().len().min(MAX_PATH_KEY)]) {
                 Some(name) => write!(path, ".{}", self.style.encoding.decode(name).0),
                 None => write!(path, "[{}]", String::from_utf8_lossy(&shape::key_name(self.vm, parent, key))),

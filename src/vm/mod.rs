@@ -30,6 +30,7 @@ mod table;
 mod template;
 mod thread;
 mod value;
+mod view;
 
 pub use arguments::{Args, NOTHING, one};
 pub use function::{Closure, Iteration, Native, Outcome, Program, Upvalue};
@@ -43,6 +44,7 @@ pub use string::Str;
 pub use table::{Entry, Table};
 pub use thread::{Status, Thread};
 pub use value::{Type, Unpacked, Value};
+pub use view::{StringView, TableView, View};
 
 use crate::{Dialect, Limits};
 use std::{

@@ -340,7 +340,7 @@ impl Table {
     }
 
     #[inline(never)]
-    fn find_border(&self, probes: &mut usize) -> usize {
+    pub(super) fn find_border(&self, probes: &mut usize) -> usize {
         let mut is_nil = |key: i64| {
             *probes += 1;
             self.get_integer(key).is_nil()

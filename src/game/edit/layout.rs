@@ -1,13 +1,10 @@
 //! Follows the layout of the old text: its style, and where fields are added and cut out.
 
-use super::{
-    data::{Data, Scalar},
-    literal::{self, Spread, Style, space},
-};
+use super::literal::{self, Pen, Spread, Style, space};
 use crate::{
     Result,
+    game::data::{self, Data, Scalar},
     lines::line_ending_length,
-    sorting,
     syntax::{
         Element, Rewriter, SyntaxKind, Token, Tree,
         views::{Field, Key, Table},
@@ -56,16 +53,8 @@ impl<'a> Style<'a> {
         let first_break = source.iter().position(is_line_break).map(|start| &source[start..]);
         let mut style = Self {
             newline: first_break.map_or(b"\n", |rest| &rest[..line_ending_length(rest)]),
-            indent: b"",
-            indent_step: b"  ",
             quote: tree.root().tokens().find_map(|token| quote_of(token.into())).unwrap_or(b'"'),
-            separator: b',',
-            space_around_equal: (true, true),
-            has_space_after_separator: true,
-            has_space_inside_braces: true,
-            has_trailing_separator: true,
-            brackets_names: false,
-            spread: Spread::Outermost,
+            ..Self::PLAIN
         };
         let mut tables = tree.root().nodes().filter_map(Table::cast);
         if let Some(table) = tables.find(|&table| table.fields().next().is_some() && !is_spread(tree, table))
@@ -127,15 +116,17 @@ impl<'a> Style<'a> {
 pub fn add_fields<'a>(
     rewriter: &mut Rewriter<'a>,
     tree: &Tree,
+    pen: &Pen,
     (table, fields): (Table<'a>, &[Field<'a>]),
     pairs: &[(&Scalar, &Data)],
     style: Style,
 ) -> Result<()> {
-    let (source, braces) = (tree.source(), tree.range(table.node()));
-    let mut position = 1 + fields.iter().filter(|field| field.key.is_none()).count();
-    let mut joined = |style: Style, joint: &[u8]| {
-        let texts = pairs.iter().map(|(key, value)| style.field(key, value, &mut position));
-        texts.collect::<Result<Vec<_>>>().map(|texts| texts.join(joint))
+    let source = tree.source();
+    let braces = tree.range(table.node());
+    let position = 1 + fields.iter().filter(|field| field.key.is_none()).count();
+    let joined = |style: Style, joint: &[u8]| {
+        let mut text = Vec::new();
+        pen.fields(&mut pairs.iter().copied(), position, &[joint], style, &mut text).map(|()| text)
     };
     let comments =
         table.node().children().filter_map(Element::as_token).filter(|it| it.kind() == SyntaxKind::Comment);
@@ -151,9 +142,8 @@ pub fn add_fields<'a>(
                 joined(Style { indent, spread: Spread::IfLong, ..style }, &[separator, &gap].concat())?;
             rewriter.splice(start..start, [&gap, &text, trailing(style.has_trailing_separator)].concat());
         } else {
-            let mut whole = super::data::Table::default();
-            pairs.iter().for_each(|&(key, value)| whole.set(key.clone(), value.clone()));
-            rewriter.splice(start..braces.end, &style.value(&whole.into())?[1..]);
+            let whole: data::Table = pairs.iter().map(|&(key, value)| (key.clone(), value.clone())).collect();
+            rewriter.splice(start..braces.end, &pen.text(&whole.into(), style)?[1..]);
         }
         return Ok(());
     };
@@ -183,10 +173,12 @@ pub fn add_fields<'a>(
 /// Past the comments that follow `offset` on its line, and past the blanks that end that line.
 fn end_of_line<'a>(tree: &Tree, comments: impl Iterator<Item = Token<'a>>, mut offset: usize) -> usize {
     let source = tree.source();
-    for comment in comments.map(|comment| tree.range(comment)) {
-        if comment.start >= offset && comment.start == blanks_after(source, offset) {
-            offset = comment.end;
+    let start = offset;
+    for comment in comments.map(|comment| tree.range(comment)).filter(|comment| comment.start >= start) {
+        if comment.start != blanks_after(source, offset) {
+            break;
         }
+        offset = comment.end;
     }
     Some(blanks_after(source, offset)).filter(|&end| is_line_break(&source[end])).unwrap_or(offset)
 }
@@ -207,14 +199,15 @@ pub fn field_cuts(tree: &Tree, fields: &[Field], is_removed: &[bool], cuts: &mut
 
 /// Removes `cuts` with the blanks beside them, and any line that is then empty.
 pub fn cut_out(rewriter: &mut Rewriter, source: &[u8], mut cuts: Vec<Range<usize>>) {
-    sorting::sort_by_key(&mut cuts, |cut| cut.start);
+    cuts.sort_by_key(|cut| cut.start);
     cuts.dedup_by(|next, cut| {
         let is_adjacent = blanks_after(source, cut.end) == next.start;
         cut.end = if is_adjacent { next.end } else { cut.end };
         is_adjacent
     });
     for cut in cuts {
-        let (before, after) = (blanks_before(source, cut.start), blanks_after(source, cut.end));
+        let before = blanks_before(source, cut.start);
+        let after = blanks_after(source, cut.end);
         let range = match (indent_at(source, cut.start), &source[after..]) {
             (Some(_), rest @ [b'\n' | b'\r', ..]) => before..after + line_ending_length(rest),
             (None, [b'\n' | b'\r' | b'}' | b'-', ..]) => before..cut.end,

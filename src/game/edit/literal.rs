@@ -1,13 +1,11 @@
 //! Values as Lua 5.1 that reads back exactly.
 
-use super::{
-    data::{Data, Scalar, Table},
-    refusal,
-};
 use crate::{
-    Dialect, Result,
+    Dialect, Error, Limit, Limits, Result,
+    game::data::{Data, Scalar, Table},
     syntax::{SyntaxKind, Tree},
 };
+use std::cell::Cell;
 
 /// A longer table is spread over lines, where the text around it is. The game does the same.
 const MAX_ONE_LINE: usize = 80;
@@ -29,6 +27,8 @@ pub struct Style<'a> {
     /// Whether `["name"]` is written where `name` would do.
     pub brackets_names: bool,
     pub spread: Spread,
+    /// The longest table that is short.
+    pub line_length: usize,
 }
 
 /// When a table takes a line for each field.
@@ -38,6 +38,27 @@ pub enum Spread {
     IfLong,
     /// The outermost table does, and those in it if they are long.
     Outermost,
+}
+
+impl Style<'_> {
+    /// For a file that shows no habits.
+    pub const PLAIN: Self = Self {
+        newline: b"\n",
+        indent: b"",
+        indent_step: b"  ",
+        quote: b'"',
+        separator: b',',
+        space_around_equal: (true, true),
+        has_space_after_separator: true,
+        has_space_inside_braces: true,
+        has_trailing_separator: true,
+        brackets_names: false,
+        spread: Spread::Outermost,
+        line_length: MAX_ONE_LINE,
+    };
+
+    /// For generated lists, so that each row has a line.
+    pub const ROWS: Self = Self { line_length: 4 * MAX_ONE_LINE, ..Self::PLAIN };
 }
 
 pub fn space(is_wanted: bool) -> &'static [u8] {
@@ -50,7 +71,7 @@ pub fn scalar(value: &Scalar, quote: u8) -> Result<Vec<u8>> {
         Scalar::Number(bits) => number(f64::from_bits(*bits)).into(),
         Scalar::String(bytes) => string(bytes, quote),
         Scalar::Opaque(_) => {
-            return Err(refusal("a table that must be copied holds a function or a table key"));
+            return Err(Error::refusal("a table that must be copied holds a function or a table key"));
         }
     })
 }
@@ -65,7 +86,7 @@ fn number(number: f64) -> String {
     }
 }
 
-fn string(bytes: &[u8], quote: u8) -> Vec<u8> {
+pub fn string(bytes: &[u8], quote: u8) -> Vec<u8> {
     // Always three digits, since a digit may follow.
     let escape = |byte: u8| format!("\\{byte:03}").into_bytes();
     let mut out = vec![quote];
@@ -97,52 +118,89 @@ pub fn is_name(key: &[u8]) -> bool {
             .is_some_and(|it| it.kind() == SyntaxKind::Name)
 }
 
-impl Style<'_> {
-    pub fn value(&self, value: &Data) -> Result<Vec<u8>> {
+/// Writes values, and no more text in all than a file may have.
+pub struct Pen {
+    room: Cell<usize>,
+    limits: Limits,
+}
+
+impl Pen {
+    pub fn new(limits: &Limits) -> Self {
+        Self { room: limits.source.into(), limits: *limits }
+    }
+
+    pub fn put(&self, pieces: &[&[u8]], out: &mut Vec<u8>) -> Result<()> {
+        for piece in pieces {
+            let room = self.room.get().checked_sub(piece.len());
+            self.room.set(room.ok_or_else(|| Error::past(Limit::Source, &self.limits))?);
+            out.extend_from_slice(piece);
+        }
+        Ok(())
+    }
+
+    pub fn text(&self, value: &Data, style: Style) -> Result<Vec<u8>> {
+        let mut out = Vec::new();
+        self.value(value, style, &mut out).map(|()| out)
+    }
+
+    fn value(&self, value: &Data, style: Style, out: &mut Vec<u8>) -> Result<()> {
         match value {
-            Data::Nil => Ok("nil".into()),
-            Data::Scalar(value) => scalar(value, self.quote),
-            Data::Table(table) => self.table(table),
+            Data::Nil => self.put(&[b"nil"], out),
+            Data::Scalar(value) => self.put(&[&scalar(value, style.quote)?], out),
+            Data::Table(table) => self.table(table, style, out),
         }
     }
 
-    /// A field, with its key unless that is the next position, which then moves on.
-    pub fn field(&self, key: &Scalar, value: &Data, next_position: &mut usize) -> Result<Vec<u8>> {
-        let key = match key {
-            _ if *key == Scalar::index(*next_position) => {
-                *next_position += 1;
-                return self.value(value);
+    /// Fields with `joint` between them. One has no key if that is the next `position`, which then moves on.
+    pub fn fields<'d>(
+        &self,
+        pairs: &mut dyn Iterator<Item = (&'d Scalar, &'d Data)>,
+        mut position: usize,
+        joint: &[&[u8]],
+        style: Style,
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
+        let (before, after) = style.space_around_equal;
+        let equal = [space(before), b"=", space(after)];
+        for (index, (key, value)) in pairs.enumerate() {
+            self.put(if index == 0 { &[] } else { joint }, out)?;
+            match key {
+                _ if *key == Scalar::index(position) => position += 1,
+                Scalar::String(name) if !style.brackets_names && is_name(name) => {
+                    self.put(&[name], out).and_then(|()| self.put(&equal, out))?;
+                }
+                _ => self
+                    .put(&[b"[", &scalar(key, style.quote)?, b"]"], out)
+                    .and_then(|()| self.put(&equal, out))?,
             }
-            Scalar::String(name) if !self.brackets_names && is_name(name) => name.to_vec(),
-            _ => [b"[", &scalar(key, self.quote)?[..], b"]"].concat(),
-        };
-        let (before, after) = self.space_around_equal;
-        Ok([&key[..], space(before), b"=", space(after), &self.value(value)?].concat())
+            self.value(value, style, out)?;
+        }
+        Ok(())
     }
 
-    fn table(&self, table: &Table) -> Result<Vec<u8>> {
+    fn table(&self, table: &Table, style: Style, out: &mut Vec<u8>) -> Result<()> {
         if table.pairs().next().is_none() {
-            return Ok("{}".into());
+            return self.put(&[b"{}"], out);
         }
-        let fields = |style: Style| {
-            let mut position = 1;
-            table
-                .pairs()
-                .map(|(key, value)| style.field(key, value, &mut position))
-                .collect::<Result<Vec<_>>>()
+        let separator = &[style.separator][..];
+        let on_one_line = |pen: &Self, out: &mut Vec<u8>| {
+            let joint = [separator, space(style.has_space_after_separator)];
+            pen.fields(&mut table.pairs(), 1, &joint, Style { spread: Spread::Never, ..style }, out)
         };
-        if self.spread != Spread::Outermost {
-            let joint = [&[self.separator], space(self.has_space_after_separator)].concat();
-            let inside = fields(Style { spread: Spread::Never, ..*self })?.join(&joint[..]);
-            if self.spread == Spread::Never || inside.len() <= MAX_ONE_LINE {
-                let padding = space(self.has_space_inside_braces);
-                return Ok([b"{", padding, &inside, padding, b"}"].concat());
-            }
+        // The trial gives up at the end of the line, so that no table is written whole once for each level.
+        let is_short =
+            || on_one_line(&Self { room: style.line_length.into(), ..*self }, &mut Vec::new()).is_ok();
+        if style.spread == Spread::Never || (style.spread == Spread::IfLong && is_short()) {
+            let padding = space(style.has_space_inside_braces);
+            self.put(&[b"{", padding], out)?;
+            on_one_line(self, out)?;
+            return self.put(&[padding, b"}"], out);
         }
-        let indent = &[self.indent, self.indent_step].concat();
-        let joint = [&[self.separator], self.newline, indent].concat();
-        let inside = fields(Style { indent, spread: Spread::IfLong, ..*self })?.join(&joint[..]);
-        let trailing = if self.has_trailing_separator { &joint[..1] } else { b"" };
-        Ok([b"{", self.newline, indent, &inside, trailing, self.newline, self.indent, b"}"].concat())
+        let indent = &[style.indent, style.indent_step].concat();
+        self.put(&[b"{", style.newline, indent], out)?;
+        let inner = Style { indent, spread: Spread::IfLong, ..style };
+        self.fields(&mut table.pairs(), 1, &[separator, style.newline, indent], inner, out)?;
+        let trailing = if style.has_trailing_separator { separator } else { b"" };
+        self.put(&[trailing, style.newline, style.indent, b"}"], out)
     }
 }

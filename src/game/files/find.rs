@@ -1,7 +1,9 @@
 //! Finds the mods under some paths.
 
-use super::script::{MANIFEST, Script, folder_name, is_legacy_name, is_manifest_name};
-use crate::{Limits, Result};
+use crate::game::{
+    kind::FileKind,
+    modinfo::{folder_name, is_legacy_name, is_manifest_name, manifest_among},
+};
 use std::{
     collections::HashSet,
     ffi::{OsStr, OsString},
@@ -10,16 +12,18 @@ use std::{
     path::{MAIN_SEPARATOR, Path, PathBuf},
 };
 
+const MANIFEST: &str = FileKind::Manifest.name();
+
 /// A mod's manifest or zip, or a folder that could not be searched.
 #[derive(Debug)]
 pub struct FoundMod {
     /// Starts with the path that was searched, as it was given.
     pub path: PathBuf,
-    origin: Origin,
+    pub(super) origin: Origin,
 }
 
 #[derive(Debug)]
-enum Origin {
+pub(super) enum Origin {
     Named,
     Found(Metadata),
     Unsearchable(io::Error),
@@ -31,16 +35,6 @@ impl FoundMod {
         match self.origin {
             Origin::Unsearchable(_) => folder_name(&self.path.join(MANIFEST)),
             _ => folder_name(&self.path),
-        }
-    }
-
-    /// Reads the manifest.
-    pub fn read(&self, limits: &Limits) -> Result<Script> {
-        match &self.origin {
-            Origin::Named if self.path == Path::new("-") => Script::read_stream(io::stdin().lock(), limits),
-            Origin::Named => Script::read(&self.path, limits),
-            Origin::Found(metadata) => Script::read_manifest(&self.path, metadata.clone(), limits),
-            Origin::Unsearchable(error) => Err(io::Error::new(error.kind(), error.to_string()).into()),
         }
     }
 }
@@ -139,17 +133,19 @@ fn look_into(folder: &Path) -> io::Result<Contents> {
     if let Ok(metadata) = fs::symlink_metadata(&usual) {
         return Ok(Contents::Mod((usual, metadata)));
     }
-    let (mut manifests, mut subfolders) = (Vec::new(), Vec::new());
+    let mut manifests = Vec::new();
+    let mut subfolders = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let (name, kind) = (entry.file_name(), entry.file_type()?);
         if is_manifest_name(&name) || is_legacy_name(&name) {
-            manifests.push((is_manifest_name(&name), name));
+            manifests.push(name);
         } else if kind.is_dir() || kind.is_symlink() {
             subfolders.push((name, kind.is_symlink()));
         }
     }
-    let Some(path) = manifests.into_iter().max().map(|(_, name)| folder.join(name)) else {
+    let Some(path) = manifest_among(manifests.iter().map(|name| &**name)).map(|name| folder.join(name))
+    else {
         return Ok(Contents::Folders(subfolders));
     };
     fs::symlink_metadata(&path).map(|metadata| Contents::Mod((path, metadata)))

@@ -1,21 +1,21 @@
-//! Mods and server files on disk: finding them, reading them, and scanning many at once.
+//! The disk: finding and reading mods, scanning many at once, and writing edits safely.
 
-mod archive;
-mod check;
-mod cluster;
+mod disk;
 mod find;
-mod info;
-mod installed;
+mod lock;
 mod ordered;
 mod scan;
 mod script;
 mod update;
+mod write;
 
-pub use check::{Checked, check_path};
-pub use cluster::{MOD_OVERRIDES, overrides_files};
+pub use super::{
+    diagnostics::Checked,
+    server::{FileError as UpdateError, Script, Update},
+};
+pub use disk::{Disk, MOD_OVERRIDES, check_path, overrides_files};
 pub use find::{FoundMod, find_mods};
 #[cfg(test)]
-pub(super) use scan::Head;
+pub(crate) use scan::Head;
 pub use scan::{Row, RowBody, scan};
-pub use script::Script;
-pub use update::{Update, UpdateError, preview, update};
+pub use update::{commit, preview, preview_plan, update};

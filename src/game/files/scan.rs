@@ -1,9 +1,14 @@
 //! One line of JSON for each of many mods.
 
-use super::{FoundMod, Script, ordered};
+use super::{find::FoundMod, ordered};
 use crate::{
     Error, Limits,
-    game::{Evaluation, Options, Profile, compile, info::write_info, manifest::Manifest},
+    game::{
+        modinfo::{Ran, write_info},
+        profile::Profile,
+        sandbox::{Evaluation, Options, compile},
+        server::Script,
+    },
 };
 use serde::Serialize;
 
@@ -28,13 +33,13 @@ pub enum RowBody {
 /// What every row starts with.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-pub(in crate::game) struct Head<'a> {
+pub struct Head<'a> {
     /// The manifest or the zip. It starts with the path that was searched.
     path: &'a str,
     /// What the game would call the mod's folder.
     folder_name: &'a str,
     /// What stopped the manifest, or kept it from being read.
-    #[cfg_attr(test, schemars(with = "Option<crate::game::schemas::Error>"))]
+    #[cfg_attr(test, schemars(with = "Option<crate::api::SerializedError>"))]
     error: Option<&'a Error>,
     /// What the JSON could not show faithfully.
     warnings: &'a [String],
@@ -98,27 +103,26 @@ fn row(found: &FoundMod, options: &Options, given_name: Option<&str>, member: &s
 }
 
 fn globals(script: Result<&Script, Error>, options: &Options, body: &mut Body) -> Result<(), Error> {
-    let mut evaluation = Evaluation::new(&compile(&script?.bytes, options)?, options)?;
+    let evaluation = Evaluation::new(&compile(&script?.bytes, options)?, options)?;
     let written = evaluation.write_json(&mut body.json, &mut body.warnings);
     evaluation.error().cloned().map_or(written, Err)
 }
 
 fn info(script: Result<&Script, Error>, options: &Options, body: &mut Body) -> Result<(), Error> {
     let written = script.and_then(|script| {
-        let mut manifest = Manifest::new(compile(&script.bytes, options), options);
-        let has_file = |path: &str| script.has_file(path);
-        match write_info(&mut manifest, &script.bytes, options, &has_file, &mut body.json) {
-            Ok((_, warnings)) => Ok((warnings, manifest.error)),
-            Err(limit) => Err(manifest.error.unwrap_or(limit)),
+        let ran = Ran::new(&script.bytes, options);
+        match write_info(&ran, &script.bytes, options, &|path| script.has_file_on_disk(path), &mut body.json)
+        {
+            Ok(warnings) => Ok((warnings, ran.error)),
+            Err(limit) => Err(ran.error.unwrap_or(limit)),
         }
     });
     let error;
     (body.warnings, error) = written.unwrap_or_else(|error| {
         // A mod that cannot be read or described still gets an `info` of the usual shape.
         let options = Options { limits: Limits::default(), ..options.clone() };
-        let blank =
-            write_info(&mut Manifest::failed(error.clone()), b"", &options, &|_| false, &mut body.json);
-        (blank.unwrap_or_default().1, Some(error))
+        let blank = write_info(&Ran::failed(error.clone()), b"", &options, &|_| false, &mut body.json);
+        (blank.unwrap_or_default(), Some(error))
     });
     error.map_or(Ok(()), Err)
 }

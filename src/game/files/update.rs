@@ -1,234 +1,143 @@
-//! Edits files on disk: all or none of them, each in one step, and one process at a time.
+//! Makes an edit on disk: in all of its files or in none, and one process at a time.
 
-use super::script::{irregular_file, read_limited};
+use super::{
+    lock::{Target, lock_all},
+    write::{Change, remove_stale_drafts},
+};
 use crate::{
-    Error, ErrorKind, Result,
+    Error, ErrorKind,
     game::{
-        Options,
-        edit::{self, Edit, Edited},
+        edit::Edit,
+        sandbox::Options,
+        server::{FileError, Plan, Update},
     },
 };
-use same_file::Handle;
 use std::{
-    fs::{self, File, Metadata},
-    io::{self, Seek, Write},
+    io,
     path::{Path, PathBuf},
 };
-use tempfile::TempPath;
-
-/// As on Linux.
-const MAX_LINKS: usize = 40;
-
-/// What an edit does to one file.
-#[derive(Clone, Debug)]
-pub struct Update {
-    /// The path as it was given.
-    pub path: PathBuf,
-    /// The text before. A missing file has none.
-    pub old: Vec<u8>,
-    /// The text after, and the warnings.
-    pub edited: Edited,
-}
-
-/// Why [`update`] or [`preview`] failed.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{}: {error}", path.display())]
-pub struct UpdateError {
-    /// The file at fault.
-    pub path: PathBuf,
-    /// Its text, if the error has a place in it.
-    pub text: Vec<u8>,
-    /// What went wrong.
-    pub error: Error,
-}
-
-impl Update {
-    /// Whether the edit changes the file.
-    pub fn is_change(&self) -> bool {
-        self.old != self.edited.source
-    }
-}
 
 /// What [`update`] would do. Nothing is written or locked.
-pub fn preview(paths: &[PathBuf], edit: &Edit, options: &Options) -> Result<Vec<Update>, UpdateError> {
-    let preview = |path: &PathBuf| {
-        let file = open(path, false).map_err(blame(path))?;
-        plan(path, file.as_ref(), edit, options)
-    };
-    paths.iter().map(preview).collect()
+pub fn preview(paths: &[PathBuf], edit: &Edit, options: &Options) -> Result<Vec<Update>, FileError> {
+    preview_plan(&Plan::for_tables(paths, edit, options))
 }
 
-/// Makes an edit in each of `paths`, and creates missing files that end in `.lua`. No file is written
-/// unless the edit succeeds for all. Paths that lead to one file give one [`Update`].
+/// Makes an edit in each of `paths`, as [`commit`] does, and creates missing files that end in `.lua`.
+pub fn update(paths: &[PathBuf], edit: &Edit, options: &Options) -> Result<Vec<Update>, FileError> {
+    commit(&Plan::for_tables(paths, edit, options), &mut |_| {})
+}
+
+/// What [`commit`] would do. Nothing is written or locked.
+pub fn preview_plan(plan: &Plan) -> Result<Vec<Update>, FileError> {
+    let targets = plan.paths.iter().map(|path| Target::open(path).map_err(FileError::at(path)));
+    Ok(planned(plan, targets.collect::<Result<_, _>>()?)?.into_iter().map(|(_, update)| update).collect())
+}
+
+/// Carries out a plan in all of its files or in none. Paths that lead to one file give one [`Update`].
+/// `on_wait` is told of a file that another program has kept locked for a second.
 ///
-/// A file is replaced in one step, unless that would cut it off from its other names: one with hard
-/// links, or one that is itself a mount point, is overwritten in place.
-pub fn update(paths: &[PathBuf], edit: &Edit, options: &Options) -> Result<Vec<Update>, UpdateError> {
-    let resolved = paths.iter().map(|path| Ok((resolve(path).map_err(blame(path))?, path)));
-    let mut targets = resolved.collect::<Result<Vec<_>, _>>()?;
-    // Everyone locks in the same order, so that nobody waits in a circle.
-    targets.sort();
-    targets.dedup_by(|one, other| one.0 == other.0);
-    'attempt: loop {
-        let (mut updates, mut locks, mut places) = (Vec::new(), Vec::new(), Vec::new());
-        for (target, path) in &targets {
-            let lock = match lock(target, &locks).map_err(blame(path))? {
-                Lock::Held(handle) => Some(handle),
-                Lock::Missing => None,
-                Lock::AlreadyHeld => continue,
-            };
-            updates.push(plan(path, lock.as_ref().map(Handle::as_file), edit, options)?);
-            locks.push(lock);
-            places.push(target);
-        }
-        // A full disk or a read-only folder shows here, before any file has changed.
-        let mut drafts = Vec::new();
-        for ((update, lock), target) in
-            updates.iter().zip(&locks).zip(places).filter(|((it, _), _)| it.is_change())
-        {
-            let file = lock.as_ref().map(Handle::as_file);
-            drafts.push((update, file, target, draft(target, file, update).map_err(blame(&update.path))?));
-        }
-        // A missing file cannot be locked. Whoever creates it first wins, and the others start over.
-        drafts.sort_by_key(|(_, file, ..)| file.is_some());
-        for (update, file, target, draft) in drafts {
-            match commit(draft, target, file, update) {
-                Err(error) if file.is_none() && error.kind() == io::ErrorKind::AlreadyExists => {
-                    continue 'attempt;
-                }
-                outcome => outcome.map_err(blame(&update.path))?,
+/// A file is replaced in one step, unless the replacement could not be the same in all but its text: then
+/// it is overwritten in place.
+pub fn commit(plan: &Plan, on_wait: &mut dyn FnMut(&Path)) -> Result<Vec<Update>, FileError> {
+    let files = planned(plan, lock_all(&plan.paths, on_wait)?)?;
+    files.iter().for_each(|(target, _)| remove_stale_drafts(target));
+    let changed: Vec<_> = files.iter().filter(|(_, update)| update.is_change()).collect();
+    let mut changes = Vec::new();
+    for (position, (target, Update { path, old, edited })) in changed.iter().enumerate() {
+        let change = Change::prepare(target, old, &edited.source, position + 1 < changed.len());
+        changes.push((&**path, change.map_err(FileError::at(path))?));
+    }
+    make_all(&mut changes)?;
+    drop(changes);
+    Ok(files.into_iter().map(|(_, update)| update).collect())
+}
+
+fn planned(plan: &Plan, targets: Vec<Target>) -> Result<Vec<(Target, Update)>, FileError> {
+    let texts = targets
+        .iter()
+        .zip(&plan.paths)
+        .map(|(target, path)| target.read(&plan.limits).map_err(FileError::at(path)));
+    let updates = plan.updates(texts.collect::<Result<_, _>>()?)?;
+    let mut files: Vec<(Target, Update)> = Vec::new();
+    for (target, update) in targets.into_iter().zip(updates) {
+        match files.iter().find(|(known, _)| known.is_same(&target)) {
+            None => files.push((target, update)),
+            Some((_, twin)) if twin.edited.source == update.edited.source => {}
+            Some((_, twin)) => {
+                let reason = format_args!(
+                    "this is the same file as {}, which needs another text",
+                    twin.path.display()
+                );
+                return Err(FileError::at(&update.path)(Error::refusal(reason)));
             }
         }
-        return Ok(updates);
+    }
+    Ok(files)
+}
+
+/// The steps of writing one file.
+trait Steps {
+    fn reserve(&mut self) -> io::Result<()>;
+    fn make(&mut self) -> io::Result<()>;
+    fn undo(&mut self) -> io::Result<()>;
+}
+
+impl Steps for Change<'_> {
+    fn reserve(&mut self) -> io::Result<()> {
+        self.reserve()
+    }
+
+    fn make(&mut self) -> io::Result<()> {
+        self.make()
+    }
+
+    fn undo(&mut self) -> io::Result<()> {
+        self.undo()
     }
 }
 
-fn blame<E: Into<Error>>(path: &Path) -> impl Fn(E) -> UpdateError {
-    move |error| UpdateError { path: path.into(), text: Vec::new(), error: error.into() }
-}
-
-fn plan(path: &Path, file: Option<&File>, edit: &Edit, options: &Options) -> Result<Update, UpdateError> {
-    let old = match file {
-        Some(file) => read_limited(file, 0, &options.limits),
-        None if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lua")) => {
-            Ok(Vec::new())
-        }
-        // Most likely the misspelled name of a folder.
-        None => {
-            Err(Error::new(ErrorKind::Io, "there is no such folder or file, and a new file must end in .lua"))
+fn make_all<Step: Steps>(changes: &mut [(&Path, Step)]) -> Result<(), FileError> {
+    let mut each = |step: fn(&mut Step) -> io::Result<()>| {
+        changes.iter_mut().try_for_each(|(path, change)| step(change).map_err(|error| (*path, error)))
+    };
+    let Err((path, cause)) = each(Step::reserve).and_then(|()| each(Step::make)) else { return Ok(()) };
+    let undone = changes
+        .iter_mut()
+        .rev()
+        .map(|(path, change)| change.undo().map_err(|error| format!("{} ({error})", path.display())));
+    let left: Vec<_> = undone.filter_map(Result::err).collect();
+    let message = match &left[..] {
+        [] => format!("{cause}; no file was changed"),
+        _ => {
+            format!("{cause}; undoing the edit failed too, so these files have changed: {}", left.join(", "))
         }
     };
-    let old = old.map_err(blame(path))?;
-    let file_name = path.file_name().unwrap_or_default().to_string_lossy().into();
-    match edit::apply(&old, edit, &Options { file_name, ..options.clone() }) {
-        Ok(edited) => Ok(Update { path: path.into(), old, edited }),
-        Err(error) => Err(UpdateError { path: path.into(), text: old, error }),
-    }
+    Err(FileError::at(path)(Error::new(ErrorKind::Io, message)))
 }
 
-/// The real path of a file. It may be missing, also behind a link.
-fn resolve(path: &Path) -> Result<PathBuf> {
-    let mut path = std::path::absolute(path)?;
-    for _ in 0..MAX_LINKS {
-        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return Ok(path) };
-        if !path.is_symlink() {
-            return Ok(fs::canonicalize(folder)?.join(name));
+#[test]
+fn a_failed_undo_names_the_files_that_changed() {
+    struct Failing([bool; 2]);
+
+    impl Steps for Failing {
+        fn reserve(&mut self) -> io::Result<()> {
+            Ok(())
         }
-        path = folder.join(fs::read_link(&path)?);
-    }
-    Err(Error::new(ErrorKind::Io, "this link leads round in a circle"))
-}
 
-fn open(path: &Path, is_for_writing: bool) -> io::Result<Option<File>> {
-    match fs::metadata(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Ok(metadata) if !metadata.is_file() => Err(irregular_file()),
-        _ => File::options().read(true).write(is_for_writing).open(path).map(Some),
-    }
-}
-
-enum Lock {
-    Held(Handle),
-    AlreadyHeld,
-    Missing,
-}
-
-fn lock(target: &Path, held: &[Option<Handle>]) -> io::Result<Lock> {
-    loop {
-        let Some(file) = open(target, true)? else { return Ok(Lock::Missing) };
-        let handle = Handle::from_file(file)?;
-        if held.iter().flatten().any(|other| *other == handle) {
-            return Ok(Lock::AlreadyHeld);
+        fn make(&mut self) -> io::Result<()> {
+            if self.0[0] { Err(io::Error::other("full")) } else { Ok(()) }
         }
-        handle.as_file().lock()?;
-        // Whoever had the lock may have put a new file in this one's place.
-        if Handle::from_path(target).is_ok_and(|current| current == handle) {
-            return Ok(Lock::Held(handle));
+
+        fn undo(&mut self) -> io::Result<()> {
+            if self.0[1] { Err(io::Error::other("gone")) } else { Ok(()) }
         }
     }
-}
 
-/// Writes the new text beside `target`.
-fn draft(target: &Path, file: Option<&File>, update: &Update) -> io::Result<TempPath> {
-    let folder = target.parent().unwrap_or(target);
-    let prefix = format!(".{}.dstlua", target.file_name().unwrap_or_default().to_string_lossy());
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(&prefix);
-    if file.is_some() {
-        // Under the lock one name will do, and so the draft of a killed process does not stay.
-        builder.rand_bytes(0);
-        _ = fs::remove_file(folder.join(&prefix));
-    }
-    let mut draft = builder.make_in(folder, |path| File::create_new(path))?;
-    let model = file.map_or_else(|| fs::metadata(folder), File::metadata)?;
-    copy_owner(draft.as_file(), &model);
-    if file.is_some() {
-        draft.as_file().set_permissions(model.permissions())?;
-    }
-    draft.write_all(&update.edited.source)?;
-    draft.as_file().sync_all()?;
-    Ok(draft.into_temp_path())
-}
-
-fn commit(mut draft: TempPath, target: &Path, file: Option<&File>, update: &Update) -> io::Result<()> {
-    let Some(file) = file else { return draft.persist_noclobber(target).map_err(|failure| failure.error) };
-    if has_hard_links(&file.metadata()?) {
-        return overwrite(file, update);
-    }
-    // Unlike `persist`, this can replace an open file on Windows.
-    match fs::rename(&draft, target) {
-        Err(error) if error.kind() == io::ErrorKind::ResourceBusy => overwrite(file, update),
-        // From here on the draft's name belongs to the next holder of the lock.
-        outcome => outcome.map(|()| draft.disable_cleanup(true)),
-    }
-}
-
-/// One write, padded to the old length, so that the file is whole even before it is cut short.
-fn overwrite(mut file: &File, update: &Update) -> io::Result<()> {
-    let mut padded = update.edited.source.clone();
-    padded.resize(padded.len().max(update.old.len()), b' ');
-    file.rewind()?;
-    file.write_all(&padded)?;
-    file.set_len(update.edited.source.len() as u64)?;
-    file.sync_all()
-}
-
-/// Only root may give a file away, but anyone may give it to a group of their own.
-#[cfg(unix)]
-fn copy_owner(file: &File, model: &Metadata) {
-    use std::os::unix::fs::{MetadataExt, fchown};
-    _ = fchown(file, Some(model.uid()), Some(model.gid())).or_else(|_| fchown(file, None, Some(model.gid())));
-}
-
-#[cfg(unix)]
-fn has_hard_links(metadata: &Metadata) -> bool {
-    std::os::unix::fs::MetadataExt::nlink(metadata) > 1
-}
-
-#[cfg(not(unix))]
-fn copy_owner(_: &File, _: &Metadata) {}
-
-#[cfg(not(unix))]
-fn has_hard_links(_: &Metadata) -> bool {
-    false
+    let failures = [("a", [false, true]), ("b", [false, false]), ("c", [true, false])];
+    let error =
+        make_all(&mut failures.map(|(name, failures)| (Path::new(name), Failing(failures)))).unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "c: full; undoing the edit failed too, so these files have changed: a (gone)"
+    );
 }

@@ -1,0 +1,25 @@
+//! `modinfo.lua`: a mod's manifest.
+//!
+//! `manifest` is the model, which borrows the heap. `rules` and `crashes` judge it, `describe` makes an
+//! `Info` of it, and `summary` keeps what a server needs once the state is gone.
+
+mod archive;
+mod check;
+mod crashes;
+mod describe;
+mod folder;
+mod icon;
+mod info;
+mod locales;
+mod manifest;
+mod rules;
+mod summary;
+
+pub use archive::{Packed, is_zip, unpack};
+pub use check::check;
+pub use crashes::When;
+pub use describe::{describe, describe_json, info, info_json, write_info};
+pub use folder::*;
+pub use info::{Choice, Dependency, GameMode, Icon, Info, OptionRow, RowKind, Scope};
+pub use manifest::Ran;
+pub use summary::{Crash, OptionTable, Settable, Summary};

@@ -1,0 +1,113 @@
+//! What the edits of `modoverrides.lua` do to its value.
+//!
+//! The game applies every spelling of a mod's key, in no set order (see `key`). So a setting is
+//! changed under each spelling that has it.
+
+use super::key;
+use crate::{
+    Encoding, Result,
+    game::data::{
+        Data, Scalar,
+        merge::{self, Keys},
+    },
+};
+use serde_json::{Map, Value as Json};
+use std::collections::HashMap;
+
+/// The keys of the file by the folder that they name.
+struct Spellings(HashMap<String, Vec<Scalar>>);
+
+impl Spellings {
+    fn of(file: &Data) -> Self {
+        let mut spellings = HashMap::<_, Vec<_>>::new();
+        for (key, text) in file.pairs().filter_map(|(key, _)| Some((key, key::text(key)?))) {
+            spellings.entry(key::folder(&text).into_owned()).or_default().push(key.clone());
+        }
+        Self(spellings)
+    }
+
+    /// The keys that a mod has, or else the one that it would get. A mistaken key that is in the file
+    /// already is found as it is, so that it can be removed.
+    fn keys(&self, id: &str) -> Result<Vec<Scalar>> {
+        if let Some(keys) = self.0.get(&*key::folder(id)) {
+            return Ok(keys.clone());
+        }
+        let folder = key::intended_folder(id)?;
+        Ok(self.0.get(&folder).cloned().unwrap_or_else(|| vec![Scalar::string(folder)]))
+    }
+}
+
+pub fn switched(file: &Data, ids: &[String], is_on: bool) -> Result<Data> {
+    let mut wanted = file.to_table();
+    let spellings = Spellings::of(file);
+    let enabled = Scalar::string("enabled");
+    for id in ids {
+        let keys = spellings.keys(id)?;
+        let has_switch = |key: &Scalar| !file.get(key).get(&enabled).is_nil();
+        let home = keys.iter().rfind(|key| has_switch(key)).or(keys.last());
+        // An entry that is no table crashes the game, so it becomes one.
+        for key in keys
+            .iter()
+            .filter(|&key| has_switch(key) || Some(key) == home || file.get(key).as_table().is_none())
+        {
+            let mut entry = file.get(key).to_table();
+            entry.set(enabled.clone(), Data::Scalar(Scalar::Boolean(is_on)));
+            wanted.set(key.clone(), entry.into());
+        }
+    }
+    Ok(wanted.into())
+}
+
+pub fn without(file: &Data, ids: &[String], warnings: &mut Vec<String>) -> Result<Data> {
+    let mut wanted = file.to_table();
+    let spellings = Spellings::of(file);
+    for id in ids {
+        for key in spellings.keys(id)? {
+            if file.get(&key).is_nil() {
+                warnings.push(format!("{} is not listed", key::folder(id.trim())));
+            }
+            wanted.set(key, Data::Nil);
+        }
+    }
+    Ok(wanted.into())
+}
+
+pub fn configured(
+    file: &Data,
+    id: &str,
+    values: &Map<String, Json>,
+    encoding: Encoding,
+    warnings: &mut Vec<String>,
+) -> Result<Data> {
+    let keys = Spellings::of(file).keys(id)?;
+    let field = Scalar::string("configuration_options");
+    let olds: Vec<_> = keys.iter().map(|key| file.get(key).get(&field)).collect();
+    let names: Vec<_> = olds.iter().map(|old| Keys::of(old, encoding)).collect();
+    let mut news: Vec<_> = olds.iter().map(|old| old.to_table()).collect();
+    let home = olds.iter().rposition(|old| !old.is_nil()).unwrap_or(keys.len() - 1);
+    for (name, json) in values {
+        let options = names.iter().map(|names| names.named(name)).collect::<Result<Vec<_>>>()?;
+        let is_new = olds.iter().zip(&options).all(|(old, option)| old.get(option).is_nil());
+        for (spelling, option) in options.into_iter().enumerate() {
+            let old = olds[spelling].get(&option);
+            if !old.is_nil() || (is_new && spelling == home) {
+                news[spelling].set(option, merge::replaced(old, json, encoding)?);
+            }
+        }
+    }
+    let mut wanted = file.to_table();
+    for ((key, old), new) in keys.iter().zip(olds).zip(news) {
+        if old.as_table().is_some() || new.pairs().next().is_some() {
+            let mut entry = file.get(key).to_table();
+            entry.set(field.clone(), new.into());
+            wanted.set(key.clone(), entry.into());
+        }
+    }
+    if keys.iter().all(|key| file.get(key).field("enabled").is_nil()) {
+        warnings.push(format!(
+            "{} is not enabled, and setting its options does not enable it",
+            key::folder(id.trim())
+        ));
+    }
+    Ok(wanted.into())
+}

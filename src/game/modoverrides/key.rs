@@ -1,0 +1,57 @@
+//! The keys of `modoverrides.lua`, and the mods that they name.
+//!
+//! The game takes a key for a folder's name, and failing that puts `workshop-` before it. So
+//! `"workshop-123"`, `"123"` and `123` all name one mod.
+//!
+//! Where a constructor repeats the very same key, Lua keeps the last entry and the game sees no
+//! other. Different spellings are different keys: the game applies each of them, setting by
+//! setting, in the order of `pairs`. Where they disagree, the file does not say which one wins.
+
+use crate::{
+    Error, Result,
+    game::{
+        data::{Scalar, Value},
+        modinfo::{WORKSHOP_PREFIX, is_workshop_id},
+    },
+};
+use std::borrow::Cow;
+
+/// The one top-level key that names no mod.
+pub const CLIENT_MODS_DISABLED: &str = "client_mods_disabled";
+/// What copying from a web page adds: a zero-width space, marks of direction, and a byte order mark.
+const INVISIBLE: [char; 4] = ['\u{200B}', '\u{200E}', '\u{200F}', '\u{FEFF}'];
+
+/// The folder that a key names when the installed mods are unknown: a bare id is a Workshop mod.
+/// All spellings of one mod give the same folder.
+pub fn folder(key: &str) -> Cow<'_, str> {
+    if is_workshop_id(key) { format!("{WORKSHOP_PREFIX}{key}").into() } else { key.into() }
+}
+
+/// The installed folder that the game finds for a key, if any.
+pub fn resolve(key: &str, is_installed: impl Fn(&str) -> bool) -> Option<String> {
+    [key.into(), format!("{WORKSHOP_PREFIX}{key}")].into_iter().find(|folder| is_installed(folder))
+}
+
+/// The text of a key that may name a mod: a string other than the reserved one, or a number as `..`
+/// writes it. That keeps 14 digits, so a longer id names no mod unless it is quoted.
+pub fn text(key: &Scalar) -> Option<String> {
+    let bytes = key.to_text();
+    (key.is_text() && *bytes != *CLIENT_MODS_DISABLED.as_bytes())
+        .then(|| String::from_utf8_lossy(&bytes).into())
+}
+
+/// The folder that someone means by `id`, which may have been pasted with blanks around it.
+pub fn intended_folder(id: &str) -> Result<String> {
+    let trim = |text| str::trim_matches(text, |it: char| it.is_whitespace() || INVISIBLE.contains(&it));
+    let name = trim(id);
+    let name = name.strip_prefix(WORKSHOP_PREFIX).map(trim).filter(|id| is_workshop_id(id)).unwrap_or(name);
+    let is_path = |character: char| matches!(character, '/' | '\\') || character.is_control();
+    let is_list_of_ids =
+        name.contains([' ', ',']) && name.chars().all(|it| it.is_ascii_digit() || " ,".contains(it));
+    if name.is_empty() || name == CLIENT_MODS_DISABLED || name.contains(is_path) || is_list_of_ids {
+        return Err(Error::refusal(format_args!(
+            "{id:?} is not a Workshop id or the name of a mod's folder"
+        )));
+    }
+    Ok(folder(name).into())
+}

@@ -1,0 +1,8 @@
+//! `modoverrides.lua`: which mods a shard turns on, and with what values.
+
+mod edit;
+pub mod key;
+mod model;
+
+pub use edit::{configured, switched, without};
+pub use model::{Entry, Overrides, Setting};

@@ -1,0 +1,67 @@
+//! From the bytes of a file to its result.
+
+use super::{
+    compile::compile,
+    evaluation::{Evaluation, Output},
+    options::Options,
+    wrapper,
+};
+use crate::{
+    ErrorKind, Result,
+    game::{data::View, kind::snapshot_number},
+};
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+
+/// Runs source, bytecode or a save file in the sandbox, and gives its result as JSON.
+pub fn run(input: &[u8], options: &Options) -> Result<Output> {
+    run_inspecting(input, options, |_| {})
+}
+
+/// As [`run`], but first lets `inspect` see the script as it ended, also after an error.
+pub fn run_inspecting(
+    input: &[u8],
+    options: &Options,
+    inspect: impl FnOnce(&mut Evaluation),
+) -> Result<Output> {
+    let chunk = match compile(input, options) {
+        Err(error) if error.kind() == ErrorKind::Syntax => return saved_json(input, options).ok_or(error),
+        chunk => chunk?,
+    };
+    let mut evaluation = Evaluation::new(&chunk, options)?;
+    inspect(&mut evaluation);
+    // A world is many statements, so it can be cut between two and still be Lua.
+    let is_snapshot = snapshot_number(&options.file_name).is_some() && input.starts_with(b"local");
+    if is_snapshot && evaluation.error().is_none() && evaluation.result().is_some_and(View::is_nil) {
+        return Err(wrapper::damaged("it ends before it returns the world"));
+    }
+    evaluation.into_output()
+}
+
+/// The save layer also wraps JSON, as in `profile`.
+fn saved_json(input: &[u8], options: &Options) -> Option<Output> {
+    let inside =
+        wrapper::unwrapped(input, &options.limits).ok().filter(|_| input.starts_with(wrapper::HEADER))?;
+    let json: &RawValue =
+        serde_json::from_slice(inside.strip_prefix(wrapper::HEADER).unwrap_or(&inside)).ok()?;
+    let json = json.get();
+    (json.starts_with('{') && json.len() <= options.limits.output)
+        .then(|| Output { json: json.into(), warnings: Vec::new() })
+}
+
+/// Runs source or bytecode in the sandbox, and reads its result into a `serde` type.
+///
+/// ```
+/// #[derive(serde::Deserialize)]
+/// struct Manifest {
+///     name: String,
+///     priority: Option<f64>,
+/// }
+///
+/// let manifest: Manifest = dstlua::game::read(b"name = 'Lan' .. 'tern'", &Default::default())?;
+/// assert_eq!((&manifest.name[..], manifest.priority), ("Lantern", None));
+/// # Ok::<(), dstlua::Error>(())
+/// ```
+pub fn read<T: DeserializeOwned>(input: &[u8], options: &Options) -> Result<T> {
+    Evaluation::finished(&compile(input, options)?, options)?.deserialize()
+}

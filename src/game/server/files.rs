@@ -1,0 +1,143 @@
+//! Where a server's files are.
+
+use crate::{
+    Limits, Result,
+    game::input::{Stream, read_limited},
+};
+use std::{
+    collections::BTreeMap,
+    ffi::{OsStr, OsString},
+    io::{self, Cursor, ErrorKind},
+    ops::Bound,
+    path::{Component, Path, PathBuf},
+    sync::Arc,
+};
+
+/// A tree of folders and files. Only [`ErrorKind::NotFound`] means that something is absent.
+pub trait Files: Send + Sync {
+    /// What is in a folder, in any order. For a file the error is [`ErrorKind::NotADirectory`].
+    fn list(&self, folder: &Path) -> io::Result<Vec<Entry>>;
+
+    /// The contents of a file.
+    fn open(&self, file: &Path) -> io::Result<Stream>;
+}
+
+/// A name in a folder.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Entry {
+    /// The name alone.
+    pub name: OsString,
+    /// Whether it is a folder, or a link to one.
+    pub is_folder: bool,
+}
+
+/// `None` in place of the error for what is not there.
+pub fn unless_absent<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+/// The bytes of a file, unless it is absent.
+pub fn read(files: &dyn Files, path: &Path, limits: &Limits) -> Result<Option<Vec<u8>>> {
+    unless_absent(files.open(path))?.map(|mut stream| read_limited(&mut stream, 0, limits)).transpose()
+}
+
+/// A folder, and what is in it by name.
+pub struct Listing {
+    pub path: PathBuf,
+    entries: Vec<Entry>,
+}
+
+impl Listing {
+    pub fn of(files: &dyn Files, path: &Path) -> io::Result<Self> {
+        let mut entries = files.list(path)?;
+        entries.sort();
+        Ok(Self { path: path.into(), entries })
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.names().any(|it| it == name)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &OsStr> {
+        self.entries.iter().map(|entry| &*entry.name)
+    }
+
+    pub fn file_names(&self) -> impl Iterator<Item = &OsStr> {
+        self.entries.iter().filter(|entry| !entry.is_folder).map(|entry| &*entry.name)
+    }
+
+    /// Without those that belong to a tool or to the file system, which often only root may read.
+    pub fn folders(&self) -> impl Iterator<Item = PathBuf> {
+        let is_own =
+            |entry: &&Entry| !entry.name.as_encoded_bytes().starts_with(b".") && entry.name != "lost+found";
+        self.entries
+            .iter()
+            .filter(|entry| entry.is_folder)
+            .filter(is_own)
+            .map(|entry| self.path.join(&entry.name))
+    }
+}
+
+type Opener = Box<dyn Fn() -> Stream + Send + Sync>;
+
+/// Files by their paths. A folder exists if a file is under it.
+#[derive(Default)]
+pub struct MemoryFiles(BTreeMap<PathBuf, Opener>);
+
+impl MemoryFiles {
+    /// Adds a file, or replaces it.
+    pub fn insert(&mut self, path: impl AsRef<Path>, contents: impl Into<Vec<u8>>) {
+        let contents: Arc<[u8]> = contents.into().into();
+        self.insert_with(path.as_ref(), Box::new(move || Box::new(Cursor::new(contents.clone()))));
+    }
+
+    /// Adds a file whose contents are fetched only if they are needed.
+    pub(crate) fn insert_with(&mut self, path: &Path, open: Opener) {
+        self.0.insert(normal(path), open);
+    }
+}
+
+/// One spelling for each place.
+fn normal(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir if normal.file_name().is_some() => _ = normal.pop(),
+            Component::CurDir => {}
+            _ => normal.push(component),
+        }
+    }
+    normal
+}
+
+impl Files for MemoryFiles {
+    fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
+        let folder = normal(folder);
+        if self.0.contains_key(&folder) {
+            return Err(ErrorKind::NotADirectory.into());
+        }
+        let after = self.0.range::<Path, _>((Bound::Included(&*folder), Bound::Unbounded));
+        let inside = after.map_while(|(path, _)| path.strip_prefix(&folder).ok());
+        let entry = |path: &Path| {
+            let mut names = path.iter();
+            Some(Entry { name: names.next()?.into(), is_folder: names.next().is_some() })
+        };
+        let mut entries: Vec<_> = inside.filter_map(entry).collect();
+        entries.dedup();
+        if entries.is_empty() {
+            Err(io::Error::new(ErrorKind::NotFound, "there is no such folder or file"))
+        } else {
+            Ok(entries)
+        }
+    }
+
+    fn open(&self, file: &Path) -> io::Result<Stream> {
+        self.0
+            .get(&normal(file))
+            .map(|open| open())
+            .ok_or(io::Error::new(ErrorKind::NotFound, "there is no such file"))
+    }
+}

@@ -1,0 +1,90 @@
+//! An edit of several files, worked out from their texts. Whoever has the files writes it.
+
+use super::{
+    files::{Files, read},
+    report::FileError,
+};
+use crate::{
+    Error, ErrorKind, Limits,
+    game::{
+        edit::{self, Edit, Edited},
+        sandbox::Options,
+    },
+};
+use std::path::{Path, PathBuf};
+
+/// What an edit does to one file.
+#[derive(Clone, Debug)]
+pub struct Update {
+    /// The path as it was given.
+    pub path: PathBuf,
+    /// The text before. A missing file has none.
+    pub old: Vec<u8>,
+    /// The text after, and the warnings.
+    pub edited: Edited,
+}
+
+impl Update {
+    /// Whether the edit changes the file.
+    pub fn is_change(&self) -> bool {
+        self.old != self.edited.source
+    }
+}
+
+/// Gives the new text of each file. An error comes with the position of the file that it is about.
+type Make<'a> = Box<dyn Fn(&[&[u8]]) -> Result<Vec<Edited>, (usize, Error)> + 'a>;
+
+/// An edit that has not been made yet: the files that it reads, and how to work out their new contents.
+pub struct Plan<'a> {
+    pub(in crate::game) paths: Vec<PathBuf>,
+    pub(in crate::game) limits: Limits,
+    pub(super) make: Make<'a>,
+}
+
+impl<'a> Plan<'a> {
+    /// The same edit in each of `paths`. A missing file is an empty table, if its name ends in `.lua`.
+    pub fn for_tables(paths: &[PathBuf], edit: &'a Edit, options: &'a Options) -> Self {
+        let named = paths.to_vec();
+        let make = move |texts: &[&[u8]]| {
+            (0..texts.len()).map(|file| edit_table(&named, texts, file, edit, options)).collect()
+        };
+        Self { paths: paths.into(), limits: options.limits, make: Box::new(make) }
+    }
+
+    /// What the edit would do to each of its files, also those that stay as they are. Nothing is written.
+    pub fn preview(&self, files: &dyn Files) -> Result<Vec<Update>, FileError> {
+        let read = |path: &PathBuf| read(files, path, &self.limits).map_err(FileError::at(path));
+        self.updates(self.paths.iter().map(read).collect::<Result<_, _>>()?)
+    }
+
+    /// The updates for these texts, one for each path.
+    pub(in crate::game) fn updates(&self, texts: Vec<Option<Vec<u8>>>) -> Result<Vec<Update>, FileError> {
+        let is_lua =
+            |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lua"));
+        // Most likely the misspelled name of a folder.
+        if let Some((path, _)) =
+            self.paths.iter().zip(&texts).find(|(path, text)| text.is_none() && !is_lua(path))
+        {
+            let message = "there is no such folder or file, and a new file must end in .lua";
+            return Err(FileError::at(path)(Error::new(ErrorKind::Io, message)));
+        }
+        let olds: Vec<_> = texts.into_iter().map(Option::unwrap_or_default).collect();
+        let edited =
+            (self.make)(&olds.iter().map(Vec::as_slice).collect::<Vec<_>>()).map_err(|(file, error)| {
+                FileError { path: self.paths[file].clone(), text: olds[file].clone(), error }
+            })?;
+        let files = self.paths.iter().zip(olds).zip(edited);
+        Ok(files.map(|((path, old), edited)| Update { path: path.clone(), old, edited }).collect())
+    }
+}
+
+pub(super) fn edit_table(
+    paths: &[PathBuf],
+    texts: &[&[u8]],
+    file: usize,
+    edit: &Edit,
+    options: &Options,
+) -> Result<Edited, (usize, Error)> {
+    let file_name = paths[file].file_name().unwrap_or_default().to_string_lossy().into();
+    edit::apply(texts[file], edit, &Options { file_name, ..options.clone() }).map_err(|error| (file, error))
+}

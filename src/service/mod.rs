@@ -1,0 +1,23 @@
+//! Each operation as a request and a response, for the packages of other languages.
+//!
+//! A binding carries the request's JSON and some attachments of bytes in, and the response out. All
+//! checking of arguments happens here, and each language's types are generated from `spec/schemas`.
+//!
+//! ```
+//! use dstlua::service::serve;
+//! use std::{io::Cursor, sync::Arc};
+//!
+//! let request = r#"{ "operation": "run", "source": 0, "options": { "locale": "fr" } }"#;
+//! let response = serve(request, Arc::new(|_| Box::new(Cursor::new("return locale"))));
+//! assert_eq!(response.json.as_deref(), Some(&br#""fr""#[..]));
+//! ```
+
+mod operations;
+mod request;
+#[cfg(all(test, feature = "files"))]
+mod schemas;
+mod settings;
+
+pub use operations::serve;
+pub use request::{Attachments, Notes, Response};
+pub use settings::{Environment, Reading, Settings, assignment};

@@ -1,0 +1,242 @@
+//! Carries out a request.
+
+use super::{
+    request::{Attachments, Operation, Request, Response, ServerFiles},
+    settings::{Settings, Switches},
+};
+use crate::{
+    Error, ErrorKind, Result, Spelling,
+    game::{
+        self, Installed, Options, Output,
+        edit::{self, Edit},
+        server::{Answer, FileError, MemoryFiles, Plan, Server},
+    },
+    json,
+    syntax::Format,
+};
+use serde::Serialize;
+use serde_json::{Map, Value as Json};
+use std::{io::Read, path::Path, sync::Arc};
+
+/// Answers the JSON of a request, as `spec/schemas/request.json` describes it. A failure is in the notes.
+pub fn serve(request: &str, attachments: Attachments) -> Response {
+    let mut response = Response::default();
+    let outcome = Call::new(request, attachments, &mut response).and_then(|mut call| call.perform());
+    response.notes.error = outcome.err().map(|error| error.spelled(Spelling::CamelCase));
+    response
+}
+
+fn usage(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Usage, message)
+}
+
+struct Call<'a> {
+    request: Request,
+    settings: Settings,
+    switches: Switches,
+    options: Options,
+    attachments: Attachments,
+    response: &'a mut Response,
+}
+
+impl<'a> Call<'a> {
+    fn new(text: &str, attachments: Attachments, response: &'a mut Response) -> Result<Self> {
+        let request: Request =
+            serde_json::from_str(text).map_err(|error| usage(format!("cannot pass this value: {error}")))?;
+        if !request.values.is_null() {
+            edit::refuse_rounding(text.as_bytes())?;
+        }
+        let (settings, switches) = Settings::from_json(&request.options)?;
+        let file_name = settings.reading.file_name.clone().unwrap_or_else(|| "input".into());
+        let options = Options { file_name, spelling: Spelling::CamelCase, ..settings.options() };
+        Ok(Self { request, settings, switches, options, attachments, response })
+    }
+
+    fn perform(&mut self) -> Result<()> {
+        match (self.request.source, self.request.server.take(), self.request.operation) {
+            (Some(source), None, _) => self.on_source(&self.read(source)?),
+            (None, Some(server), _) => self.on_server(server).map_err(|FileError { path, error, .. }| {
+                self.response.notes.path = Some(path.to_string_lossy().into());
+                error
+            }),
+            (None, None, Operation::WorldOptions) => {
+                self.give(&game::world_options(None, &self.options).map_err(|it| it.error)?)
+            }
+            _ => Err(usage("a request needs a source or a server")),
+        }
+    }
+
+    /// One byte past the limit is enough to be refused.
+    fn read(&self, attachment: usize) -> Result<Vec<u8>> {
+        let mut stream = (self.attachments)(attachment);
+        let limit = self.options.limits_for(&self.options.file_name).source.saturating_add(1);
+        let mut bytes = vec![
+            0;
+            usize::try_from(stream.seek(std::io::SeekFrom::End(0))?)
+                .map_or(limit, |size| size.min(limit))
+        ];
+        stream.rewind()?;
+        stream.read_exact(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn give(&mut self, result: &impl Serialize) -> Result<()> {
+        json::serialize_within(result, false, usize::MAX, self.response.json.insert(Vec::new()));
+        Ok(())
+    }
+
+    fn give_output(&mut self, Output { json, warnings }: Output) {
+        self.response.json = Some(json);
+        self.response.notes.warnings = warnings;
+    }
+
+    fn values(&self) -> Result<&Map<String, Json>> {
+        self.request.values.as_object().ok_or_else(|| usage("the values must be a plain object"))
+    }
+
+    /// The edit that the request asks for, if it is one of a table.
+    fn edit(&self) -> Result<Edit> {
+        let Request { operation, ids, values, .. } = &self.request;
+        Ok(match (operation, &ids[..]) {
+            (Operation::Patch, _) => Edit::Patch(values.clone()),
+            (Operation::EnableMods, _) => Edit::Enable(ids.clone()),
+            (Operation::DisableMods, _) => Edit::Disable(ids.clone()),
+            (Operation::RemoveMods, _) => Edit::Remove(ids.clone()),
+            (_, [id]) => Edit::Set { id: id.clone(), values: self.values()?.clone() },
+            _ => return Err(usage("options are set for one mod at a time")),
+        })
+    }
+
+    fn installed_manifests(&self) -> Result<Option<Installed>> {
+        let Some(mods) = &self.request.mods else { return Ok(None) };
+        let mut installed = Installed::default();
+        for (folder, &manifest) in mods {
+            installed.add(folder, self.read(manifest)?);
+        }
+        Ok(Some(installed))
+    }
+
+    fn on_source(&mut self, input: &[u8]) -> Result<()> {
+        let options = &self.options;
+        let response = &mut *self.response;
+        match self.request.operation {
+            Operation::Run => {
+                let output = game::run_inspecting(input, options, |evaluation| {
+                    response.notes.printed = String::from_utf8_lossy(&evaluation.take_printed()).into();
+                    let mut partial = Vec::new();
+                    if evaluation.error().is_some()
+                        && evaluation.write_json(&mut partial, &mut Vec::new()).is_ok()
+                    {
+                        response.json = Some(partial);
+                    }
+                });
+                self.give_output(output?);
+            }
+            Operation::Compile => {
+                response.attachments.push(game::compile(input, options)?.to_bytecode(self.switches.strip))
+            }
+            Operation::Listing => return self.give(&game::compile(input, options)?.to_string()),
+            Operation::Tree => response.json = Some(game::tree(input, Format::Json, options)?.into()),
+            Operation::Info => self.give_output(game::info_json(input, options)?),
+            Operation::Check => {
+                let mut found = game::check(input, options, self.installed_manifests()?.as_ref());
+                found.retain(|found| !self.switches.ignore.contains(&found.problem.code));
+                return self.give(&found);
+            }
+            Operation::ListMods => {
+                let list = game::list_mods(input, options, self.installed_manifests()?.as_ref())?;
+                self.response
+                    .notes
+                    .warnings
+                    .extend(list.problems.into_iter().map(|found| found.problem.message));
+                return self.give(&list.mods);
+            }
+            Operation::Patch
+            | Operation::EnableMods
+            | Operation::DisableMods
+            | Operation::RemoveMods
+            | Operation::SetModOptions => {
+                let edited = edit::apply(input, &self.edit()?, options)?;
+                self.response.notes.warnings = edited.warnings;
+                self.response.attachments.push(edited.source);
+            }
+            Operation::ShowWorld | Operation::SetWorld | Operation::WorldOptions | Operation::Saves => {
+                return Err(usage("this operation needs a server, not one file"));
+            }
+        }
+        Ok(())
+    }
+
+    fn on_server(
+        &mut self,
+        ServerFiles { files: attached, path, game, mods }: ServerFiles,
+    ) -> Result<(), FileError> {
+        let mut files = MemoryFiles::default();
+        for (path, attachment) in attached {
+            let attachments = self.attachments.clone();
+            files.insert_with(Path::new(&path), Box::new(move || attachments(attachment)));
+        }
+        let files = Arc::new(files);
+        let mods: Vec<_> = mods.iter().map(Path::new).collect();
+        let installed = Installed::at(&(files.clone() as _), game.as_deref().map(Path::new), &mods)?;
+        let options = self.options.clone();
+        let settings = self.settings.clone();
+        let server = settings.server(files, Path::new(&path), installed.as_ref(), &options);
+        let here = FileError::at(server.path);
+        match self.request.operation {
+            Operation::Check => {
+                let mut found = Vec::new();
+                server.check(&mut |mut file| {
+                    file.ignore(&self.switches.ignore);
+                    found.extend(file.diagnostics);
+                });
+                self.give(&found)
+            }
+            Operation::ListMods => {
+                let Answer { rows, problems } = server.list_mods()?;
+                self.answer(Answer {
+                    rows: rows.into_iter().flat_map(|shard| shard.mods).collect(),
+                    problems,
+                })
+            }
+            Operation::ShowWorld => self.answer(server.show_world()?),
+            Operation::Saves => self.answer(server.saves()?),
+            Operation::WorldOptions => self.give(&game::world_options(server.installed, &options)?),
+            Operation::SetWorld => {
+                return self
+                    .changes(&server.set_world(self.values().map_err(here)?, self.switches.force)?, &server);
+            }
+            Operation::EnableMods
+            | Operation::DisableMods
+            | Operation::RemoveMods
+            | Operation::SetModOptions => {
+                return self.changes(&server.edit_mods(&self.edit().map_err(here)?)?, &server);
+            }
+            Operation::Run
+            | Operation::Compile
+            | Operation::Listing
+            | Operation::Tree
+            | Operation::Info
+            | Operation::Patch => Err(usage("this operation needs one file, not a server")),
+        }
+        .map_err(here)
+    }
+
+    fn answer(&mut self, Answer { rows, problems }: Answer<impl Serialize>) -> Result<()> {
+        self.response.notes.problems = problems.into_iter().flat_map(|file| file.diagnostics).collect();
+        self.give(&rows)
+    }
+
+    fn changes(&mut self, plan: &Plan, server: &Server) -> Result<(), FileError> {
+        let Response { attachments, notes, .. } = self.response;
+        for update in plan.preview(&*server.files)? {
+            let path = update.path.to_string_lossy().into_owned();
+            notes.warnings.extend(update.edited.warnings.iter().map(|warning| format!("{path}: {warning}")));
+            if update.is_change() {
+                notes.paths.push(path);
+                attachments.push(update.edited.source);
+            }
+        }
+        Ok(())
+    }
+}

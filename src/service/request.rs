@@ -1,0 +1,106 @@
+//! What crosses between a binding and the library.
+
+use crate::{
+    Error,
+    game::{Diagnostic, server::Stream},
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
+use std::{collections::BTreeMap, sync::Arc};
+
+/// Opens the bytes that a request refers to by a number. They are fetched only as far as they are needed.
+pub type Attachments = Arc<dyn Fn(usize) -> Stream + Send + Sync>;
+
+/// One call. It is about `source` or about `server`.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(super) struct Request {
+    /// What to do.
+    pub operation: Operation,
+    /// The attachment that holds the one file.
+    pub source: Option<usize>,
+    /// For `source`: the attachments that hold the installed manifests, by the names of their folders.
+    pub mods: Option<BTreeMap<String, usize>>,
+    /// A whole server.
+    pub server: Option<ServerFiles>,
+    /// For edits of mods: Workshop ids, or the names of folders.
+    #[serde(default)]
+    pub ids: Vec<String>,
+    /// The patch, or the new values by name.
+    #[serde(default)]
+    pub values: Json,
+    /// See `options.json`.
+    #[serde(default)]
+    pub options: Map<String, Json>,
+}
+
+/// What to do.
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Operation {
+    Run,
+    Compile,
+    Listing,
+    Tree,
+    Info,
+    Check,
+    Patch,
+    ListMods,
+    EnableMods,
+    DisableMods,
+    RemoveMods,
+    SetModOptions,
+    ShowWorld,
+    SetWorld,
+    WorldOptions,
+    Saves,
+}
+
+/// A server's files, and where among them its parts are.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(super) struct ServerFiles {
+    /// The attachment of each file, by its path with `/` between names.
+    pub files: BTreeMap<String, usize>,
+    /// The cluster, one of its shards, or one file. The default is the top folder.
+    #[serde(default)]
+    pub path: String,
+    /// The dedicated server's install, which stands for its `mods`, its `ugc_mods` and its `scripts.zip`.
+    pub game: Option<String>,
+    /// More folders of installed mods.
+    #[serde(default)]
+    pub mods: Vec<String>,
+}
+
+/// What a call gives.
+#[derive(Debug, Default)]
+pub struct Response {
+    /// The result, if it is JSON. After a failed `run` it is what the script had set.
+    pub json: Option<Vec<u8>>,
+    /// The result, if it is bytes: one file, or for a server one for each of [`Notes::paths`].
+    pub attachments: Vec<Vec<u8>>,
+    /// All the rest.
+    pub notes: Notes,
+}
+
+/// What a call gives beside its result.
+#[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Notes {
+    /// Why the call failed.
+    #[cfg_attr(test, schemars(with = "Option<crate::api::SerializedError>"))]
+    pub error: Option<Error>,
+    /// The server's file that the error is about.
+    pub path: Option<String>,
+    /// Where the result may not be what is expected.
+    pub warnings: Vec<String>,
+    /// What the script printed.
+    pub printed: String,
+    /// Why an answer about a server lacks something.
+    pub problems: Vec<Diagnostic>,
+    /// The server's files that an edit changes.
+    pub paths: Vec<String>,
+}
