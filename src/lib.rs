@@ -46,6 +46,8 @@ pub use dialect::Dialect;
 pub use json::Encoding;
 pub use limits::Limits;
 pub use stdlib::Libraries;
+#[cfg(target_family = "wasm")]
+pub use stdlib::{Clock, set_clock};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]

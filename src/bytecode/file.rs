@@ -1,8 +1,6 @@
 //! The `.luac` file format: writing it, and reading it from untrusted bytes.
 
-use super::{
-    Capture, Chunk, Constant, Instruction, Local, Opcode, Prototype, Span, TemplateEntry, checksum::crc32,
-};
+use super::{Capture, Chunk, Constant, Instruction, Local, Opcode, Prototype, Span, TemplateEntry};
 use crate::Dialect;
 
 /// The escape byte cannot start Lua source, and is how `load` tells the two apart.
@@ -53,7 +51,7 @@ impl Chunk {
                 out.debug_information(self, prototype);
             }
         });
-        let checksum = crc32(&out.0[BODY_AT..]);
+        let checksum = crc32fast::hash(&out.0[BODY_AT..]);
         out.0[CHECKSUM_AT..BODY_AT].copy_from_slice(&checksum.to_le_bytes());
         out.0
     }
@@ -69,7 +67,7 @@ impl Chunk {
             VERSION => {}
             newer => return Err(LoadError::Newer(newer)),
         }
-        if header[CHECKSUM_AT..] != crc32(body).to_le_bytes() {
+        if header[CHECKSUM_AT..] != crc32fast::hash(body).to_le_bytes() {
             return Err(LoadError::Checksum);
         }
         let chunk = Reader(body).chunk().map_err(LoadError::Malformed)?;

@@ -2,7 +2,6 @@
 //! normative description. This module knows neither syntax nor values.
 
 mod arithmetic;
-mod checksum;
 mod chunk;
 mod extract;
 mod file;

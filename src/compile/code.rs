@@ -14,7 +14,7 @@ pub(super) const MAX_REGISTERS: usize = 253;
 
 impl Compiler<'_> {
     /// Gives the instruction's index.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub(super) fn emit(&mut self, opcode: Opcode, a: u8, b: u8, c: u8, d: u32) -> u32 {
         self.code.push(Instruction::new(opcode, a, b, c, d));
         self.positions.push(self.position);
@@ -67,7 +67,7 @@ impl Compiler<'_> {
     }
 
     /// Takes `count` registers, and gives the first.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub(super) fn reserve(&mut self, count: usize) -> Register {
         let first = self.free();
         if usize::from(first) + count > MAX_REGISTERS {

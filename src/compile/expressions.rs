@@ -59,7 +59,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Puts a list's expressions in new temporaries, all but the last. Gives their number and the last.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub(super) fn expressions(&mut self, reader: &mut Reader<'a>) -> (usize, Operand) {
         let (mut count, mut last) = (1, self.expression(reader.element()));
         while self.pass_if(reader, SyntaxKind::Comma) {

@@ -15,7 +15,7 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub fn new(node: Node<'a>) -> Self {
         let mut reader = Self { rest: node.children(), next: None, kind: SyntaxKind::EndOfFile };
         reader.advance();
@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
         element
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub fn node(&mut self) -> Node<'a> {
         self.element().as_node().expect("the grammar has a node here")
     }
@@ -64,14 +64,14 @@ impl<'a> Reader<'a> {
 
 impl<'a> Compiler<'a> {
     /// Passes the next child, which is a token.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub(super) fn pass(&mut self, reader: &mut Reader<'a>) -> Token<'a> {
         let token = reader.element().as_token().expect("the grammar has a token here");
         self.position = token.end();
         token
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub(super) fn pass_if(&mut self, reader: &mut Reader<'a>, kind: SyntaxKind) -> bool {
         let is_there = reader.kind == kind;
         if is_there {

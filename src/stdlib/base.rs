@@ -49,8 +49,7 @@ pub struct Output(pub Box<dyn Write>);
 
 impl Default for Output {
     fn default() -> Self {
-        // A browser's standard output leads nowhere, so its buffering need not be downloaded.
-        Self(if cfg!(target_os = "unknown") { Box::new(io::sink()) } else { Box::new(io::stdout()) })
+        Self(Box::new(io::stdout()))
     }
 }
 
@@ -133,7 +132,7 @@ fn get_metatable(vm: &mut Vm, args: Args) -> Result<Outcome> {
 }
 
 /// The second argument of a `setmetatable`.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[inline(always)]
 pub(super) fn metatable_argument(vm: &mut Vm, args: Args) -> Result<Option<Gc<Table>>> {
     match args.get(vm, 2) {
         value if value.as_table().is_some() || (value.is_nil() && args.count() >= 2) => Ok(value.as_table()),

@@ -28,14 +28,14 @@ fn word(bits: u32) -> Result<Outcome> {
 }
 
 /// The argument rounded to the nearest whole number, modulo 2^32.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[inline(always)]
 fn unsigned(vm: &mut Vm, args: Args, number: usize) -> Result<u32> {
     // Adding this leaves the whole part, in two's complement, in the low bits of the sum.
     const SHIFT: f64 = (3u64 << 51) as f64;
     Ok((args.number(vm, number)? + SHIFT).to_bits() as u32)
 }
 
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[inline(always)]
 fn combine(vm: &mut Vm, args: Args, start: u32, operator: fn(u32, u32) -> u32) -> Result<u32> {
     (1..args.count() + 1).try_fold(start, |all, number| Ok(operator(all, unsigned(vm, args, number)?)))
 }

@@ -48,7 +48,7 @@ pub fn open(vm: &mut Vm, library: Gc<Table>) -> Result<()> {
     vm.set_field(library, "pi", PI)
 }
 
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[inline(always)]
 fn slow(vm: &mut Vm, args: Args, function: fn(f64) -> f64) -> Result<Outcome> {
     vm.charge(SLOW)?;
     one(function(args.number(vm, 1)?))
@@ -81,7 +81,7 @@ fn logarithm(vm: &mut Vm, args: Args) -> Result<Outcome> {
     })
 }
 
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[inline(always)]
 fn extreme(vm: &mut Vm, args: Args, beats: fn(f64, f64) -> bool) -> Result<Outcome> {
     let mut best = args.number(vm, 1)?;
     for number in 2..=args.count() {

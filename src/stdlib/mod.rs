@@ -17,6 +17,8 @@ mod string;
 mod table;
 
 pub use base::{Output, to_string};
+#[cfg(target_family = "wasm")]
+pub use clock::{Clock, set_clock};
 #[cfg(not(target_family = "wasm"))]
 pub use loading::load_chunk;
 pub use search::find_in;

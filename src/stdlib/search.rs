@@ -23,19 +23,19 @@ fn pattern_error(vm: &mut Vm, error: PatternError) -> Fault {
 }
 
 impl<'a> Search<'a> {
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     fn new(vm: &mut Vm, subject: &'a [u8], pattern: &'a [u8]) -> Result<Self> {
         vm.charge(4 + pattern.len() / BYTES_PER_STEP)?;
         Ok(Self { subject, matcher: Matcher::new(subject, pattern, vm.dialect) })
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     fn find(&mut self, vm: &mut Vm, start: usize) -> Result<Option<Range<usize>>> {
         self.matcher.find(start, vm.steps()).map_err(|error| pattern_error(vm, error))
     }
 
     /// Capture `index`, from 0. Without captures, the first is the whole match.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     fn capture(&self, vm: &mut Vm, index: usize) -> Result<Value> {
         match self.matcher.capture(index).map_err(|error| pattern_error(vm, error))? {
             Capture::Text(range) => vm.string(&self.subject[range]),
@@ -44,14 +44,14 @@ impl<'a> Search<'a> {
     }
 
     /// Pushes the captures, or at least `least` of them, and gives their number.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     fn push_captures(&self, vm: &mut Vm, least: usize) -> Result<usize> {
         let count = self.matcher.capture_count().max(least);
         (0..count).try_for_each(|index| self.capture(vm, index).and_then(|capture| vm.push(capture)))?;
         Ok(count)
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     fn results(&self, vm: &mut Vm) -> Result<Outcome> {
         if self.matcher.capture_count() <= 1 {
             one(self.capture(vm, 0)?)

@@ -4,10 +4,7 @@
 //! of quicksort: the median of three as the pivot, and the same comparisons in the same order.
 
 use super::table::length;
-use crate::{
-    sorting,
-    vm::{Args, BYTES_PER_STEP, Gc, NOTHING, Outcome, Result, Table, Value, Vm},
-};
+use crate::vm::{Args, BYTES_PER_STEP, Gc, NOTHING, Outcome, Result, Table, Value, Vm};
 
 pub(super) fn sort(vm: &mut Vm, args: Args) -> Result<Outcome> {
     let table = args.table(vm, 1)?;
@@ -32,13 +29,13 @@ fn sort_plain_values(vm: &mut Vm, table: Gc<Table>, count: i64) -> Result<bool> 
         items.clone().map(|item| item.as_number().filter(is_ordinary)).collect::<Option<Vec<_>>>()
     {
         vm.charge(numbers.len() * rounds / 2)?;
-        sorting::sort_unstable_by(&mut numbers, f64::total_cmp);
+        numbers.sort_unstable_by(f64::total_cmp);
         numbers.into_iter().map(Value::from).enumerate().for_each(store);
     } else if let Some(mut strings) = items.map(Value::as_string).collect::<Option<Vec<_>>>() {
         let work: u64 =
             strings.iter().map(|string| 4 + (string.bytes().len() / (4 * BYTES_PER_STEP)) as u64).sum();
         vm.charge(work.saturating_mul(rounds as u64).try_into().unwrap_or(isize::MAX as usize))?;
-        sorting::sort_unstable_by(&mut strings, |one, other| one.bytes().cmp(other.bytes()));
+        strings.sort_unstable_by_key(|string| string.bytes());
         strings.into_iter().map(Value::from).enumerate().for_each(store);
     } else {
         return Ok(false);
@@ -53,7 +50,7 @@ struct Sorter<'a> {
 }
 
 impl Sorter<'_> {
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     fn item(&self, key: i64) -> Value {
         self.table.get_integer(key)
     }

@@ -49,7 +49,7 @@ pub(super) fn absolute(position: i64, length: usize) -> i64 {
 }
 
 /// The part of `length` items that `string.sub` takes for these positions.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[inline(always)]
 pub fn substring_range(first: i64, last: i64, length: usize) -> Range<usize> {
     let end = absolute(last, length).min(length as i64);
     (absolute(first, length).max(1) - 1).min(end) as usize..end as usize
@@ -95,7 +95,7 @@ fn dump(vm: &mut Vm, args: Args) -> Result<Outcome> {
     one(vm.string(if is_whole { chunk.dump(false) } else { chunk.extract(index).dump(false) })?)
 }
 
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[inline(always)]
 fn transform(vm: &mut Vm, args: Args, change: fn(&mut [u8])) -> Result<Outcome> {
     let text = args.bytes(vm, 1)?;
     one(vm.build_string(|vm| {

@@ -19,7 +19,7 @@ pub fn open(vm: &mut Vm, library: Gc<Table>) -> Result<()> {
 }
 
 /// `#table`, which may run `__len`.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[inline(always)]
 pub(super) fn length(vm: &mut Vm, table: Gc<Table>) -> Result<i64> {
     if table.metatable().is_none() {
         return Ok(table.length(&mut vm.heap)? as i64);

@@ -211,7 +211,7 @@ impl<'a> Parser<'a> {
         is_there
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub fn expect(&mut self, kind: SyntaxKind) {
         if !self.eat(kind) {
             self.report_missing(kind, None);
@@ -219,7 +219,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Expects the token that closes `opener`.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub fn expect_closing(&mut self, kind: SyntaxKind, opener: Lexeme) {
         if !self.eat(kind) {
             self.report_missing(kind, Some(opener));

@@ -1,7 +1,6 @@
 //! Changes parts of a source, and prints the rest as it was.
 
 use super::{Element, Tree};
-use crate::sorting;
 use std::ops::Range;
 
 /// Changes to the source of a [`Tree`]. They all refer to the original, so they may come in any order.
@@ -70,7 +69,7 @@ impl<'a> Rewriter<'a> {
 
     /// The source with the changes made.
     pub fn finish(mut self) -> Result<Vec<u8>, Overlap> {
-        sorting::sort_by_key(&mut self.splices, |(range, _)| (range.start, range.end));
+        self.splices.sort_by_key(|(range, _)| (range.start, range.end));
         let source = self.tree.source();
         let (mut out, mut position) = (Vec::with_capacity(source.len()), 0);
         for (range, text) in self.splices {

@@ -23,7 +23,7 @@ impl Args {
     }
 
     /// The running function, for its captures.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub fn callee(self, vm: &Vm) -> Gc<Native> {
         vm.stack
             .frames
@@ -38,13 +38,13 @@ impl Args {
     }
 
     /// The argument, or nil if there are fewer.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub fn get(self, vm: &Vm, number: usize) -> Value {
         self.given(vm, number).unwrap_or(Value::NIL)
     }
 
     /// The argument, which may be nil but not missing.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub fn any(self, vm: &mut Vm, number: usize) -> Result<Value> {
         self.given(vm, number).ok_or_else(|| vm.bad_argument(number, "value expected"))
     }
@@ -67,17 +67,17 @@ impl Args {
         vm.bad_argument(number, format_args!("{expected} expected, got {got}"))
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub fn table(self, vm: &mut Vm, number: usize) -> Result<Gc<Table>> {
         self.typed(vm, number, "table", Value::as_table)
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub fn function(self, vm: &mut Vm, number: usize) -> Result<Value> {
         self.typed(vm, number, "function", |value| value.is_function().then_some(value))
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub fn number(self, vm: &mut Vm, number: usize) -> Result<f64> {
         match self.get(vm, number).as_number() {
             Some(value) => Ok(value),
@@ -91,14 +91,14 @@ impl Args {
     }
 
     /// The argument cut toward zero. Out of range it is the least integer, as on x86-64.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub fn integer(self, vm: &mut Vm, number: usize) -> Result<i64> {
         let value = self.number(vm, number)?;
         // SAFETY: the value is finite and fits.
         Ok(if value.abs() < i64::MAX as f64 { unsafe { value.to_int_unchecked() } } else { i64::MIN })
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub fn string(self, vm: &mut Vm, number: usize) -> Result<Gc<Str>> {
         match self.get(vm, number).as_string() {
             Some(string) => Ok(string),
@@ -115,7 +115,7 @@ impl Args {
         Ok(string)
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub fn bytes<'a>(self, vm: &mut Vm, number: usize) -> Result<&'a [u8]> {
         self.string(vm, number).map(Gc::bytes)
     }
@@ -131,7 +131,7 @@ impl Args {
         if self.get(vm, number).is_nil() { Ok(None) } else { read(self, vm, number).map(Some) }
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub fn integer_or(self, vm: &mut Vm, number: usize, default: i64) -> Result<i64> {
         Ok(self.optional(vm, number, Self::integer)?.unwrap_or(default))
     }
@@ -163,7 +163,7 @@ impl Vm {
     }
 
     /// Ends a native function with these results.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub fn results<const COUNT: usize>(&mut self, values: [Value; COUNT]) -> Result<Outcome> {
         values.into_iter().try_for_each(|value| self.push(value))?;
         Ok(Outcome::Pushed(COUNT))

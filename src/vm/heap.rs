@@ -123,7 +123,7 @@ impl Heap {
     }
 
     /// Uninitialised memory, aligned for any object. It lasts until a collection does not mark it.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub(super) fn allocate(&mut self, size: usize) -> Result<*mut u8> {
         let size = rounded(size);
         if !is_large(size) && size <= room_in(&self.hole) {

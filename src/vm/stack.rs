@@ -96,7 +96,7 @@ impl Stack {
     }
 
     /// Closes the upvalues of `slot` and above.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub(super) fn close_upvalues(&mut self, slot: usize) {
         while let Some((_, upvalue)) = self.open.pop_if(|(open, _)| *open >= slot) {
             upvalue.close();
@@ -135,7 +135,7 @@ impl Drop for Stack {
 
 impl Vm {
     /// Makes the slots below `end` usable.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub(super) fn ensure_slots(&mut self, end: usize) -> Result<()> {
         if end > self.stack.slot_room { self.grow_slots(end) } else { Ok(()) }
     }
@@ -158,7 +158,7 @@ impl Vm {
         Ok(())
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub(super) fn push_frame(&mut self, frame: Frame) -> Result<()> {
         let depth = self.stack.frames.len();
         if depth >= self.stack.frame_room {
@@ -218,7 +218,7 @@ impl Vm {
         count <= self.max_slots().saturating_sub(self.stack.top)
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub fn push(&mut self, value: impl Into<Value>) -> Result<()> {
         let top = self.stack.top;
         self.ensure_slots(top + 1)?;

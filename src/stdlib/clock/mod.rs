@@ -2,8 +2,11 @@
 
 mod calendar;
 mod format;
-#[cfg_attr(target_family = "wasm", path = "web.rs")]
+#[cfg_attr(target_family = "wasm", path = "embedder.rs")]
 mod system;
+
+#[cfg(target_family = "wasm")]
+pub use system::{Clock, set_clock};
 
 use super::{functions, register};
 use crate::vm::{Args, Gc, Outcome, Result, Table, Value, Vm, one};
