@@ -46,7 +46,7 @@ impl Chunk {
 
     /// Whether `input` is bytecode rather than source, by its first byte.
     pub fn is_bytecode(input: &[u8]) -> bool {
-        input.first() == bytecode::MAGIC.first()
+        bytecode::is_bytecode(input)
     }
 
     pub(crate) fn from_source(

@@ -2,8 +2,8 @@
 
 use super::{
     Context, FromValues, IntoValues, Result,
+    arguments::{Sink, Source},
     boundary::Contained,
-    values::{Sink, Source},
 };
 use crate::vm::{self, Args, Outcome, Pin, Vm};
 use std::rc::Rc;

@@ -1,5 +1,6 @@
 //! The embedding API.
 
+mod arguments;
 mod boundary;
 mod chunk;
 mod convert;
@@ -12,8 +13,8 @@ mod state;
 mod table;
 mod userdata;
 mod value;
-mod values;
 
+pub use arguments::{FromValues, IntoValues, Variadic};
 pub use chunk::Chunk;
 pub use convert::{FromLua, IntoLua, Serde};
 pub(crate) use deserialize::{Allowance, Reading};
@@ -25,4 +26,3 @@ pub use state::{Context, Lua};
 pub use table::Table;
 pub use userdata::{Class, Methods, Userdata};
 pub use value::{LuaString, Opaque, Value};
-pub use values::{FromValues, IntoValues, Variadic};

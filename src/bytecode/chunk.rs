@@ -73,7 +73,11 @@ pub enum Constant {
     Nil,
     Boolean(bool),
     Number(f64),
-    String(Span),
+    String {
+        span: Span,
+        /// What [`hash_bytes`](super::hash_bytes) gives in this process. No file holds it.
+        hash: u32,
+    },
 }
 
 impl Constant {
@@ -170,7 +174,7 @@ impl Chunk {
 
     pub fn string(&self, constant: u32) -> Option<&[u8]> {
         match self.constants.get(constant as usize)? {
-            Constant::String(span) => Some(&self.strings[span.range()]),
+            Constant::String { span, .. } => Some(&self.strings[span.range()]),
             _ => None,
         }
     }

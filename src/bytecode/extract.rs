@@ -47,8 +47,11 @@ impl Chunk {
         });
         each_template_constant(&mut chunk.templates, |constant| constants.keep(*constant));
         constants.copy(|index| {
-            let string = self.string(index as u32).map(|bytes| Span::append(&mut chunk.strings, bytes));
-            chunk.constants.push(string.map_or(self.constants[index], Constant::String));
+            let mut constant = self.constants[index];
+            if let Constant::String { span, .. } = &mut constant {
+                *span = Span::append(&mut chunk.strings, &self.strings[span.range()]);
+            }
+            chunk.constants.push(constant);
             chunk.constants.len() as u32 - 1
         });
         prototypes.copy(|index| chunk.copy_function(self, &self.prototypes[index]));

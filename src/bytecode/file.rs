@@ -1,13 +1,19 @@
 //! The `.luac` file format: writing it, and reading it from untrusted bytes.
 
-use super::{Capture, Chunk, Constant, Instruction, Local, Opcode, Prototype, Span, TemplateEntry};
+use super::{
+    Capture, Chunk, Constant, Instruction, Local, Opcode, Prototype, Span, TemplateEntry, hash_bytes,
+};
 use crate::Dialect;
 
-/// The escape byte cannot start Lua source, and is how `load` tells the two apart.
-pub const MAGIC: &[u8] = b"\x1bDSTLua";
+const MAGIC: &[u8] = b"\x1bDSTLua";
 const VERSION: u8 = 1;
 const CHECKSUM_AT: usize = MAGIC.len() + 1;
 const BODY_AT: usize = CHECKSUM_AT + 4;
+
+/// The escape byte cannot start Lua source, so it alone tells the two apart.
+pub fn is_bytecode(input: &[u8]) -> bool {
+    input.first() == MAGIC.first()
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LoadError {
@@ -33,7 +39,7 @@ impl Chunk {
             out.bytes(&self.name);
         }
         out.list(&self.constants[Constant::PRESET.len()..], |out, constant| match *constant {
-            Constant::String(span) => out.number(span.length + 1),
+            Constant::String { span, .. } => out.number(span.length + 1),
             Constant::Number(number) => {
                 out.number(0);
                 out.0.extend(number.to_le_bytes());
@@ -206,13 +212,21 @@ impl<'a> Reader<'a> {
                 Some(length) => {
                     let span = Span { start, length };
                     start = start.checked_add(length).ok_or(CUT_SHORT)?;
-                    Constant::String(span)
+                    Constant::String { span, hash: 0 }
                 }
             };
             chunk.constants.push(constant);
         }
         chunk.strings = self.bytes()?.to_vec();
-        if chunk.strings.len() == start as usize { Ok(()) } else { Err("its strings have the wrong length") }
+        if chunk.strings.len() != start as usize {
+            return Err("its strings have the wrong length");
+        }
+        for constant in &mut chunk.constants {
+            if let Constant::String { span, hash } = constant {
+                *hash = hash_bytes(&chunk.strings[span.range()]);
+            }
+        }
+        Ok(())
     }
 
     fn function(&mut self, chunk: &mut Chunk) -> Read<Prototype> {

@@ -77,7 +77,7 @@ impl Chunk {
             Constant::Nil => "nil".into(),
             Constant::Boolean(value) => value.to_string(),
             Constant::Number(number) => format!("{number:?}").trim_end_matches(".0").into(),
-            Constant::String(span) => format!("\"{}\"", printable(&self.strings[span.range()])),
+            Constant::String { span, .. } => format!("\"{}\"", printable(&self.strings[span.range()])),
         }
     }
 

@@ -5,6 +5,7 @@ mod arithmetic;
 mod chunk;
 mod extract;
 mod file;
+mod hash;
 mod listing;
 mod naming;
 mod opcode;
@@ -12,6 +13,7 @@ mod verify;
 
 pub use arithmetic::{Arithmetic, floor};
 pub use chunk::*;
-pub use file::{LoadError, MAGIC};
+pub use file::{LoadError, is_bytecode};
+pub use hash::{hash_bytes, spread};
 pub use naming::{Origin, Variable};
 pub use opcode::{Instruction, Opcode, Operand};

@@ -54,7 +54,7 @@ impl Chunk {
     }
 
     fn is_string(&self, constant: u32) -> bool {
-        matches!(self.constants.get(constant as usize), Some(Constant::String(_)))
+        matches!(self.constants.get(constant as usize), Some(Constant::String { .. }))
     }
 }
 

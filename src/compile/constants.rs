@@ -2,12 +2,10 @@
 
 use super::Compiler;
 use crate::{
-    bytecode::{Chunk, Constant, Span},
+    bytecode::{Chunk, Constant, Span, hash_bytes, spread},
     syntax::{self, SyntaxKind, Token},
 };
-use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use std::hash::{BuildHasher, Hasher};
 
 pub(super) const RECENT: usize = 128;
 
@@ -16,17 +14,10 @@ pub(super) struct Constants {
     strings: Vec<u8>,
     /// Each constant's index, with its hash.
     known: HashTable<(u32, u32)>,
-    hasher: RandomState,
     /// The constants of recent tokens, by identity. The parser shares tokens, so most need no hashing.
     recent: [(usize, u32); RECENT],
     /// Where a literal's escapes are worked out.
     scratch: Vec<u8>,
-}
-
-/// The table takes its bucket from the low bits of a hash and a tag from the high ones.
-#[inline(always)]
-fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
 }
 
 /// A generous guess, so that few vectors have to grow.
@@ -45,12 +36,10 @@ impl Constants {
         let expected = expected_constants(source_length);
         let mut list = Vec::with_capacity(expected + Constant::PRESET.len());
         list.extend(Constant::PRESET);
-        let (known, strings) = (HashTable::with_capacity(expected), Vec::with_capacity(expected * 24));
         Self {
             list,
-            strings,
-            known,
-            hasher: RandomState::default(),
+            strings: Vec::with_capacity(expected * 24),
+            known: HashTable::with_capacity(expected),
             recent: [(0, 0); RECENT],
             scratch: Vec::new(),
         }
@@ -62,7 +51,7 @@ impl Constants {
 
     #[inline(always)]
     pub fn is_string(&self, index: u32) -> bool {
-        matches!(self.list[index as usize], Constant::String(_))
+        matches!(self.list[index as usize], Constant::String { .. })
     }
 
     #[inline(always)]
@@ -82,7 +71,7 @@ impl Constants {
     }
 
     pub fn number(&mut self, number: f64) -> u32 {
-        let hash = self.hasher.hash_one(number.to_bits()) as u32;
+        let hash = hash_bytes(&number.to_le_bytes());
         self.find(
             hash,
             |known| matches!(known, Constant::Number(known) if known.to_bits() == number.to_bits()),
@@ -91,16 +80,14 @@ impl Constants {
     }
 
     pub fn string(&mut self, bytes: &[u8]) -> u32 {
-        let mut hasher = self.hasher.build_hasher();
-        hasher.write(bytes);
-        let hash = hasher.finish() as u32;
+        let hash = hash_bytes(bytes);
         self.find(
             hash,
-            |known| matches!(known, Constant::String(span) if self.strings[span.range()] == *bytes),
+            |known| matches!(known, Constant::String { span, .. } if self.strings[span.range()] == *bytes),
         )
         .unwrap_or_else(|| {
             let span = Span::append(&mut self.strings, bytes);
-            self.add(hash, Constant::String(span))
+            self.add(hash, Constant::String { span, hash })
         })
     }
 }

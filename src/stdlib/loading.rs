@@ -76,7 +76,7 @@ pub fn load_chunk(
     // The end of a `#!` line is not part of the preamble.
     let body = &code[preamble..];
     let body = body.strip_prefix(b"\n").filter(|_| preamble > 0).unwrap_or(body);
-    let is_binary = body.first() == bytecode::MAGIC.first();
+    let is_binary = bytecode::is_bytecode(body);
     let mode = if is_binary && !vm.extension::<AllowsBytecode>().0 { b"t" } else { mode.unwrap_or(b"bt") };
     let kind = if is_binary { "binary" } else { "text" };
     if !mode.contains(&kind.as_bytes()[0]) {

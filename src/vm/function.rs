@@ -195,7 +195,9 @@ impl Vm {
                 Constant::Nil => Value::NIL,
                 Constant::Boolean(truth) => truth.into(),
                 Constant::Number(number) => number.into(),
-                Constant::String(span) => self.string(&chunk.strings[span.range()])?,
+                Constant::String { span, hash } => {
+                    self.intern_hashed(&chunk.strings[span.range()], hash)?.into()
+                }
             });
         }
         let code = chunk.code.iter().copied().map(Cell::new).collect();

@@ -44,7 +44,7 @@ pub use table::{Entry, Table};
 pub use thread::{Status, Thread};
 pub use value::{Type, Unpacked, Value};
 
-use crate::{Dialect, Limits};
+use crate::{Dialect, Limits, bytecode::hash_bytes};
 use std::{
     any::{Any, TypeId},
     cell::RefCell,
@@ -197,7 +197,8 @@ impl Vm {
 
     /// `table[name]`, without metamethods.
     pub fn get_field(&self, table: Gc<Table>, name: impl AsRef<[u8]>) -> Value {
-        self.interner.find(name.as_ref()).1.map_or(Value::NIL, |key| table.get(key.into()))
+        let name = name.as_ref();
+        self.interner.find(name, hash_bytes(name)).map_or(Value::NIL, |key| table.get(key.into()))
     }
 
     /// `table[name] = value`, without metamethods.

@@ -1,12 +1,11 @@
 //! Strings. All of them are interned, so equality and table look-ups never read their bytes.
 
 use super::{Fault, Gc, Result, Value, Vm, heap::BYTES_PER_STEP, object::Mark};
-use crate::number;
-use std::{
-    cell::Cell,
-    hash::{BuildHasher, Hasher},
-    slice,
+use crate::{
+    bytecode::{hash_bytes, spread},
+    number,
 };
+use std::{cell::Cell, slice};
 
 /// The bytes follow this header.
 #[repr(C)]
@@ -46,20 +45,16 @@ impl Gc<Str> {
 #[derive(Default)]
 pub(super) struct Interner {
     pub strings: hashbrown::HashTable<Gc<Str>>,
-    hasher: foldhash::fast::RandomState,
 }
 
 impl Interner {
     /// The memory that each string costs here, at worst.
     pub const OVERHEAD: usize = 20;
 
-    /// The hash of `bytes`, and their string if there is one.
+    /// The string of `bytes`, if there is one.
     #[inline(always)]
-    pub fn find(&self, bytes: &[u8]) -> (u32, Option<Gc<Str>>) {
-        let mut hasher = self.hasher.build_hasher();
-        hasher.write(bytes);
-        let hash = hasher.finish() as u32;
-        (hash, self.strings.find(spread(hash), |known| known.hash == hash && known.bytes() == bytes).copied())
+    pub fn find(&self, bytes: &[u8], hash: u32) -> Option<Gc<Str>> {
+        self.strings.find(spread(hash), |known| known.hash == hash && known.bytes() == bytes).copied()
     }
 
     pub fn reserve(&mut self, additional: usize) {
@@ -75,17 +70,16 @@ impl Interner {
     }
 }
 
-/// The set takes its bucket from the low bits of a hash and a tag from the high ones.
-#[inline(always)]
-fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
-}
-
 impl Vm {
     pub fn intern(&mut self, bytes: &[u8]) -> Result<Gc<Str>> {
+        self.intern_hashed(bytes, hash_bytes(bytes))
+    }
+
+    #[inline(always)]
+    pub(super) fn intern_hashed(&mut self, bytes: &[u8], hash: u32) -> Result<Gc<Str>> {
+        debug_assert_eq!(hash, hash_bytes(bytes));
         self.heap.charge(2 + bytes.len() / (2 * BYTES_PER_STEP))?;
-        let (hash, known) = self.interner.find(bytes);
-        if let Some(known) = known {
+        if let Some(known) = self.interner.find(bytes, hash) {
             return Ok(known);
         }
         self.check_length(bytes.len())?;
