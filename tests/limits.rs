@@ -193,13 +193,28 @@ fn locals_upvalues_and_registers() {
             format!("return {}", names("", count))
         });
     }
-    for (profile, limit) in [(Profile::Modinfo, 60), (Profile::Lua, 255)] {
-        assert_limit(profile, limit, ErrorKind::Syntax, "upvalues", |count| {
+    for profile in [Profile::Modinfo, Profile::Lua] {
+        assert_limit(profile, 255, ErrorKind::Syntax, "upvalues", |count| {
             let (outer, inner) = (names("a", count / 2), names("b", count - count / 2));
             format!(
                 "local {outer} local function f() local {inner} return function() return {{ {outer}, {inner} }} end end"
             )
         });
+    }
+}
+
+#[test]
+fn the_globals_are_no_upvalue_in_lua_51() {
+    let outer = names("a", 128);
+    let inner = names("b", 127);
+    let options = options(Profile::Modinfo, Limits::default());
+    for body in [format!("n = {{ {outer}, {inner} }}"), format!("local t = {{ {outer}, {inner} }} n = t")] {
+        let source = format!(
+            "local {outer} = 1 local function f() local {inner} b126 = 2 return function() {body} end end
+            f()() n = n[1] + n[255]"
+        );
+        let bytecode = game::compile(source.as_bytes(), &options).unwrap().to_bytecode(false);
+        assert_eq!(game::run(&bytecode, &options).unwrap().json, br#"{"n":3}"#);
     }
 }
 

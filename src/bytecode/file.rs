@@ -232,7 +232,7 @@ impl<'a> Reader<'a> {
     fn function(&mut self, chunk: &mut Chunk) -> Read<Prototype> {
         let [parameters, registers, is_vararg] = self.array()?;
         let captures = self.records()?;
-        if captures.len() > usize::from(u8::MAX) {
+        if captures.len() > 1 << u8::BITS {
             return Err("a function has too many upvalues");
         }
         let capture =

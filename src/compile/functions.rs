@@ -80,6 +80,7 @@ impl<'a> Compiler<'a> {
             *self.instruction(instruction) = Instruction::new(Opcode::LoadNil, parameters, 1, 0, 0);
         }
         self.finish_function(outer, parameters, is_vararg);
+        self.forget_captures();
         self.function = self.enclosing.pop().expect("the enclosing function was pushed above");
         self.open(self.free(), Opcode::Closure, 0, self.free(), self.chunk.prototypes.len() as u32 - 1)
     }

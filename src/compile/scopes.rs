@@ -13,6 +13,8 @@ use crate::{
 use std::collections::HashMap;
 
 const MAX_LOCALS: usize = 200;
+/// Stock Lua 5.1 stops at 60, but the game's own scripts have more.
+const MAX_UPVALUES: usize = 255;
 
 /// The variables in scope, of all the unfinished functions.
 #[derive(Default)]
@@ -26,6 +28,7 @@ pub(super) struct Variables<'a> {
     capture_bytes: usize,
 }
 
+#[derive(Default)]
 pub(super) struct Variable<'a> {
     /// Empty for the hidden variables of a `for`.
     pub name: &'a [u8],
@@ -38,6 +41,8 @@ pub(super) struct Variable<'a> {
     /// Its entry in the function's debug information.
     record: Option<usize>,
     is_captured: bool,
+    /// The depth of the innermost unfinished function that has captured it, and its upvalue there.
+    captor: Option<(usize, u8)>,
     pub is_used: bool,
 }
 
@@ -132,8 +137,7 @@ impl<'a> Compiler<'a> {
             });
         }
         let depth = self.enclosing.len();
-        let variable =
-            Variable { name, shadowed, depth, register, start, record, is_captured: false, is_used: false };
+        let variable = Variable { name, shadowed, depth, register, start, record, ..Variable::default() };
         self.variables.stack.push(variable);
         self.function.level = register.saturating_add(1);
     }
@@ -141,16 +145,11 @@ impl<'a> Compiler<'a> {
     /// Gives the main function its one upvalue: variable 0, which holds the globals.
     pub(super) fn declare_environment(&mut self) {
         let name = Chunk::environment_name(self.dialect);
-        let (shadowed, record, is_captured, is_used) = Default::default();
         self.variables.stack.push(Variable {
             name,
-            shadowed,
             depth: usize::MAX,
-            register: 0,
-            start: 0,
-            record,
-            is_captured,
-            is_used,
+            captor: Some((0, 0)),
+            ..Variable::default()
         });
         self.variables.bindings.insert(name, 0);
         let name = Span::append(&mut self.chunk.names, name);
@@ -179,15 +178,13 @@ impl<'a> Compiler<'a> {
         if variable.depth == depth || self.error.is_some() {
             return Place::Register(variable.register);
         }
-        let captures = &self.enclosing.get(depth).unwrap_or(&self.function).captures;
-        if let Some(known) = captures.iter().position(|&(captured, _)| captured == index) {
-            return Place::Upvalue(known as u8);
+        if let Some((_, upvalue)) = variable.captor.filter(|&(captor, _)| captor == depth) {
+            return Place::Upvalue(upvalue);
         }
         // Lua 5.1 has no upvalue for the globals, so that one does not count.
-        let counts = |captured: usize| self.dialect == Dialect::Lua52 || captured != 0;
-        let limit = if self.dialect == Dialect::Lua51 { 60 } else { 255 };
-        let is_full =
-            counts(index) && captures.iter().filter(|(captured, _)| counts(*captured)).count() >= limit;
+        let has_globals = self.variables.stack[0].captor.is_some_and(|(captor, _)| captor >= depth);
+        let uncounted = usize::from(self.dialect == Dialect::Lua51 && (index == 0 || has_globals));
+        let count = self.enclosing.get(depth).unwrap_or(&self.function).captures.len();
         let (is_register, source) = match self.reach(index, depth - 1) {
             Place::Register(register) => {
                 self.variables.stack[index].is_captured = true;
@@ -196,8 +193,8 @@ impl<'a> Compiler<'a> {
             }
             Place::Upvalue(upvalue) => (false, upvalue),
         };
-        if is_full {
-            self.report_limit_in(depth, limit, "upvalues");
+        if count >= MAX_UPVALUES + uncounted {
+            self.report_limit_in(depth, MAX_UPVALUES, "upvalues");
             return Place::Upvalue(0);
         }
         // One use of a variable can make a capture at every level, so a small source could make a huge chunk.
@@ -209,6 +206,15 @@ impl<'a> Compiler<'a> {
         let name = Span::append(&mut self.chunk.names, self.variables.stack[index].name);
         let captures = &mut self.enclosing.get_mut(depth).unwrap_or(&mut self.function).captures;
         captures.push((index, Capture { is_register, index: source, name }));
-        Place::Upvalue((captures.len() - 1) as u8)
+        self.variables.stack[index].captor = Some((depth, count as u8));
+        Place::Upvalue(count as u8)
+    }
+
+    /// At the end of an inner function, hands what it has captured back to the one around it.
+    pub(super) fn forget_captures(&mut self) {
+        for &(variable, capture) in &self.function.captures {
+            self.variables.stack[variable].captor =
+                (!capture.is_register).then_some((self.enclosing.len() - 1, capture.index));
+        }
     }
 }

@@ -28,7 +28,7 @@ pub struct Closure {
     pub(super) parameters: u8,
     pub(super) registers: u8,
     pub(super) is_vararg: bool,
-    upvalue_count: u8,
+    upvalue_count: u16,
     /// The steps that a call costs: enough for each instruction to run once.
     pub(super) cost: u32,
     index: u32,
@@ -226,7 +226,7 @@ impl Vm {
             parameters: prototype.parameters,
             registers: prototype.registers,
             is_vararg: prototype.is_vararg,
-            upvalue_count: prototype.captures.len() as u8,
+            upvalue_count: prototype.captures.len() as u16,
             cost: prototype.code.length + 2,
             index: index as u32,
             code: program.code[prototype.code.range()].as_ptr().cast_mut().cast(),
