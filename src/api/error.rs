@@ -4,7 +4,7 @@ use crate::{
     Limits,
     bytecode::{LoadError, short_name},
     syntax::SyntaxError,
-    vm::{Fault, Value, Vm},
+    vm::{Fault, Place, Value, Vm},
 };
 use serde::{Serialize, ser::SerializeStruct};
 use std::{fmt, io, ops::Range, sync::Arc};
@@ -162,33 +162,19 @@ impl Error {
 
     /// The error for a fault whose frames are still on the stack. It runs no Lua code.
     pub(crate) fn from_fault(vm: &mut Vm, fault: Fault) -> Self {
-        let (mut error, raised) = match vm.catch(fault) {
-            Ok(value) => (Self::new(ErrorKind::Runtime, describe(vm, value)), true),
-            Err(fault) => (Self::limit(fault, &vm.limits), false),
+        let (mut error, place) = match vm.catch(fault) {
+            Ok(value) => (Self::new(ErrorKind::Runtime, describe(vm, value)), Place::of_error(value)),
+            Err(fault) => (Self::limit(fault, &vm.limits), None),
         };
-        let thread = vm.running_thread();
-        let mut activations = (0..vm.depth(thread)).filter_map(|level| vm.activation(thread, level));
-        if let Some((closure, line)) = activations.find_map(|it| Some((it.function.as_closure()?, it.line))) {
-            (error.0.file, error.0.line) = (Some(display_name(&closure.chunk().name)), line);
+        if let Some(place) = &place {
+            error.0.message.drain(..String::from_utf8_lossy(&place.prefix()).len());
         }
-        if raised {
-            error.take_position_from_message();
+        let innermost = || (0..vm.depth(vm.running_thread())).find_map(|level| vm.place_at(level));
+        if let Some(Place { file, line }) = place.or_else(innermost) {
+            error.0.file = Some(String::from_utf8_lossy(&file).into());
+            error.0.line = line;
         }
         error
-    }
-
-    /// A message that starts with `file:line:` knows its place better than the stack does.
-    fn take_position_from_message(&mut self) {
-        let details = &mut *self.0;
-        let own = details
-            .file
-            .as_ref()
-            .and_then(|file| Some((&file[..], details.message.strip_prefix(file)?.strip_prefix(':')?)));
-        let Some((file, rest)) = own.or_else(|| details.message.split_once(':')) else { return };
-        let Some((line, message)) = rest.split_once(": ") else { return };
-        if let (line @ Some(_), _) | (line, "?") = (line.parse().ok(), line) {
-            (details.file, details.line, details.message) = (Some(file.into()), line, message.into());
-        }
     }
 }
 

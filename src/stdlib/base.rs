@@ -69,9 +69,7 @@ fn assert(vm: &mut Vm, args: Args) -> Result<Outcome> {
 fn error(vm: &mut Vm, args: Args) -> Result<Outcome> {
     let (value, level) = (args.get(vm, 1), args.integer_or(vm, 2, 1)?);
     Err(match (usize::try_from(level), vm.coerce_to_string(value)?) {
-        (Ok(level @ 1..), Some(message)) => {
-            vm.raise_text([&vm.where_prefix(level), message.bytes()].concat())
-        }
+        (Ok(level @ 1..), Some(message)) => vm.raise_at(vm.place_at(level), message.bytes()),
         _ => vm.raise(value),
     })
 }

@@ -4,7 +4,7 @@ use super::{functions, register};
 use crate::{
     bytecode::{self, Chunk},
     compile::{CompileError, compile},
-    vm::{Args, Fault, Gc, Outcome, Result, Table, Value, Vm, one},
+    vm::{Args, Fault, Gc, Outcome, Place, Result, Table, Value, Vm, one},
 };
 use std::sync::Arc;
 
@@ -94,7 +94,8 @@ pub fn load_chunk(
         match compile(code, preamble, vm.dialect, vm.heap.room()) {
             Ok(chunk) => Chunk { name: name.to_vec(), ..chunk }.compacted(),
             Err(CompileError::Syntax(error)) => {
-                return Err(complain(vm, format!(":{}: {error}", error.line)));
+                let place = Place { file: bytecode::short_name(name), line: Some(error.line) };
+                return Err(vm.raise_at(Some(place), error.message.as_bytes()));
             }
             Err(CompileError::TooLarge) => return Err(Fault::Memory),
         }

@@ -1,7 +1,7 @@
 //! Looks at running functions, for messages, tracebacks and the debug library.
 
 use super::{
-    Event, Gc, Table, Thread, Value, Vm,
+    Event, Gc, Place, Table, Thread, Value, Vm,
     stack::{Frame, Stack},
 };
 use crate::bytecode::{Opcode, Origin, short_name};
@@ -42,14 +42,10 @@ impl Vm {
         Some(Activation { function: frame.function, line, is_tail_call: frame.is_tail_call })
     }
 
-    /// `file:line: ` for a Lua function at `level`, else nothing.
-    pub fn where_prefix(&self, level: usize) -> Vec<u8> {
-        let Some(Activation { function, line, .. }) = self.activation(self.thread, level) else {
-            return Vec::new();
-        };
-        let Some(closure) = function.as_closure() else { return Vec::new() };
-        let line = line.map_or("?".into(), |line| line.to_string());
-        [&short_name(&closure.chunk().name)[..], b":", line.as_bytes(), b": "].concat()
+    /// Where the function at `level` is, if that is a Lua function.
+    pub fn place_at(&self, level: usize) -> Option<Place> {
+        let Activation { function, line, .. } = self.activation(self.thread, level)?;
+        Some(Place { file: short_name(&function.as_closure()?.chunk().name), line })
     }
 
     /// The name by which the function at `level` was called.

@@ -39,6 +39,7 @@ pub use inspect::{Activation, Slot};
 pub use metatable::Event;
 pub use object::{Gc, Userdata};
 pub use pin::Pin;
+pub use recover::Place;
 pub use string::Str;
 pub use table::{Entry, Table};
 pub use thread::{Status, Thread};

@@ -7,6 +7,31 @@ const HANDLER_ATTEMPTS: usize = 20;
 /// The steps that making and catching an error cost.
 const ERROR_COST: usize = 100;
 
+/// Where an error happened.
+pub struct Place {
+    /// A chunk's [short name](crate::bytecode::short_name).
+    pub file: Vec<u8>,
+    /// A stripped chunk has none.
+    pub line: Option<u32>,
+}
+
+impl Place {
+    /// How a message starts: `file:line: `.
+    pub fn prefix(&self) -> Vec<u8> {
+        let line = self.line.map_or("?".into(), |line| line.to_string());
+        [&self.file[..], b":", line.as_bytes(), b": "].concat()
+    }
+
+    /// The place that the VM put at the start of `error`. Text that merely looks like one is none.
+    pub fn of_error(error: Value) -> Option<Self> {
+        let message = error.as_string()?;
+        let place = message.bytes()[..message.place_length.get().into()].strip_suffix(b": ")?;
+        let colon = memchr::memrchr(b':', place)?;
+        let line = str::from_utf8(&place[colon + 1..]).ok()?.parse().ok();
+        Some(Self { file: place[..colon].into(), line })
+    }
+}
+
 impl Vm {
     /// Starts an error with any value.
     pub fn raise(&mut self, value: Value) -> Fault {
@@ -18,16 +43,29 @@ impl Vm {
         self.string(message).map_or_else(|fault| fault, |message| self.raise(message))
     }
 
+    /// Starts an error whose message begins with `place`, if there is one.
+    pub fn raise_at(&mut self, place: Option<Place>, message: &[u8]) -> Fault {
+        let prefix = place.map_or(Vec::new(), |place| place.prefix());
+        let string = match self.intern(&[&prefix, message].concat()) {
+            Ok(string) => string,
+            Err(fault) => return fault,
+        };
+        if !prefix.is_empty() {
+            string.place_length.set(prefix.len() as u8);
+        }
+        self.raise(string.into())
+    }
+
     /// An error of the running native function, placed at the line that called it.
     #[cold]
     pub fn error(&mut self, message: impl AsRef<[u8]>) -> Fault {
-        self.raise_text([&self.where_prefix(1), message.as_ref()].concat())
+        self.raise_at(self.place_at(1), message.as_ref())
     }
 
     /// An error of the running instruction.
     #[cold]
     pub(super) fn fail(&mut self, message: impl AsRef<[u8]>) -> Fault {
-        self.raise_text([&self.where_prefix(0), message.as_ref()].concat())
+        self.raise_at(self.place_at(0), message.as_ref())
     }
 
     /// The value that a script catches for `fault`. A limit has none, and stays a fault.

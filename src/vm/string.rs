@@ -13,6 +13,9 @@ pub struct Str {
     pub(super) mark: Mark,
     /// A fact about the bytes that a higher layer has worked out and wants to keep; 0 at first.
     pub note: Cell<u8>,
+    /// The length of the `file:line: ` that the VM put at the start of an error message, or 0. It stays
+    /// with the string, however a script passes that on.
+    pub(super) place_length: Cell<u8>,
     hash: u32,
     length: u32,
 }
@@ -86,7 +89,13 @@ impl Vm {
         if self.interner.strings.len() % 256 == 255 {
             self.heap.account(256 * Interner::OVERHEAD)?;
         }
-        let header = Str { mark: Mark::fresh(), note: Cell::new(0), hash, length: bytes.len() as u32 };
+        let header = Str {
+            mark: Mark::fresh(),
+            note: Cell::new(0),
+            place_length: Cell::new(0),
+            hash,
+            length: bytes.len() as u32,
+        };
         let string = self.heap.new_object(header, Str::HEAD.max(bytes.len()))?;
         // SAFETY: the block has room for the bytes behind the header.
         unsafe {
