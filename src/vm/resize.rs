@@ -13,6 +13,9 @@ use std::{cell::Cell, ptr::NonNull, slice};
 const MAX_BITS: usize = 27;
 /// An array part this large is not counted again merely because string keys came and went.
 const WORTH_SKIPPING: usize = 1024;
+/// With more keys than this, a hash part that has lost some gets more room than in PUC Lua. Nearly
+/// full, it would otherwise be rebuilt each time that it swaps one key for another.
+const WORTH_SLACK: usize = 256;
 
 /// The room that a constructor reserves for `count` items: the count with its low bits rounded up.
 #[inline(always)]
@@ -108,29 +111,36 @@ impl Census {
 }
 
 impl Table {
-    /// Chooses new sizes, because the hash part has no room for `new_key`.
+    /// Makes room for `new_key` in a full hash part.
+    ///
+    /// PUC Lua keeps its sizes if the key hashes to the slot of a removed one, and chooses new ones if
+    /// not. Where both may happen either is right, and a small table takes the likelier.
     pub(super) fn rehash(&self, heap: &mut Heap, new_key: Value) -> Result<()> {
         let mut census = Census([0; MAX_BITS + 1]);
-        let (mut live, mut others) = (0, usize::from(!census.add(new_key)));
+        let mut others = usize::from(!census.add(new_key));
+        let mut live = 0;
         for entry in self.entries().iter().filter(|entry| !entry.value.get().is_nil()) {
             live += 1;
             others += usize::from(!census.add(entry.key.get()));
         }
-        let has_removals = live < self.entries().len();
-        let (array_size, mut fields) =
-            if has_removals && others > live && self.items().len() >= WORTH_SKIPPING {
-                (self.items().len(), others)
-            } else {
-                heap.charge(self.items().len() / 4)?;
-                census.add_array(self);
-                let (array_size, outside) = census.best_array();
-                (array_size, others + outside)
-            };
-        // Without slack, a nearly full table that swaps one key for another would resize each time.
-        if has_removals && fields > 0 {
-            fields += fields / 2 + 2;
+        let removed = self.entries().len() - live;
+        let keeps_sizes = removed > 0
+            && (live == 0
+                || (removed > live && self.capacity() <= MAX_SCANNED)
+                || (others > live && self.items().len() >= WORTH_SKIPPING));
+        let (array_size, mut fields) = if keeps_sizes {
+            (self.items().len(), live + 1)
+        } else {
+            heap.charge(self.items().len() / 4)?;
+            census.add_array(self);
+            let (array_size, outside) = census.best_array();
+            (array_size, others + outside)
+        };
+        if removed > 0 && fields > WORTH_SLACK {
+            fields += fields / 4;
         }
-        self.resize(heap, array_size, if fields == 0 { 0 } else { fields.next_power_of_two() })
+        let capacity = if fields == 0 { 0 } else { fields.next_power_of_two() };
+        self.resize(heap, array_size, if keeps_sizes { capacity.max(self.capacity()) } else { capacity })
     }
 
     /// Makes the array part reach `size`, as the last items of a constructor do.

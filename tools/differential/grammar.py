@@ -7,10 +7,12 @@ A grammar file is a list of rules. `[name]` starts a rule, or adds to one that a
     $name{2,5}   two to five expansions, one a line
     $<1,9>       a whole number from 1 to 9
 
+A rule may also be a Python function, given to `Grammar` under the rule's name.
 Where `[name_leaf]` exists, it replaces `name` ever more often as the text nests, so expansion ends.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
@@ -33,6 +35,7 @@ class Rule:
     # Each alternative is listed as often as its weight.
     alternatives: list[list["str | range | Hole"]] = field(default_factory=list)
     leaf: "Rule | None" = None
+    function: Callable[[Random], str] | None = None
 
 
 @dataclass(slots=True)
@@ -42,12 +45,12 @@ class Hole:
 
 
 class Grammar:
-    def __init__(self, *files: str) -> None:
-        self.rules: dict[str, Rule] = {}
+    def __init__(self, *files: str, **functions: Callable[[Random], str]) -> None:
+        self.rules = {name: Rule(function=function) for name, function in functions.items()}
         for file in files:
             self._read(Path(__file__).with_name(file).read_text(encoding="utf-8"))
         for name, rule in self.rules.items():
-            if not rule.alternatives:
+            if not rule.alternatives and not rule.function:
                 raise ValueError(f"the rule ${name} is used but not defined")
             rule.leaf = self.rules.get(f"{name}_leaf")
 
@@ -80,6 +83,9 @@ class Grammar:
         write, fraction = pieces.append, random.random
 
         def visit(rule: Rule, depth: int) -> None:
+            if rule.function:
+                write(rule.function(random))
+                return
             if rule.leaf:
                 if fraction() < LEAF_CHANCE[depth]:
                     rule = rule.leaf

@@ -8,10 +8,11 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from borders import stores
 from grammar import Grammar, broken_lines
 from process import capture
 
-GRAMMAR = Grammar("common.grammar", "lua51.grammar")
+GRAMMAR = Grammar("common.grammar", "lua51.grammar", stores=lambda random: stores(random, has_library=False))
 ORACLE = Path(__file__).with_name("oracle.lua")
 DAMAGED_SHARE = 0.15
 

@@ -6,10 +6,11 @@ from itertools import zip_longest
 from pathlib import Path
 from random import Random
 
+from borders import stores
 from grammar import Grammar, broken_lines
 from process import capture
 
-GRAMMAR = Grammar("common.grammar", "lua52.grammar")
+GRAMMAR = Grammar("common.grammar", "lua52.grammar", stores=lambda random: stores(random, has_library=True))
 HARNESS = Path(__file__).with_name("harness.lua").read_text(encoding="utf-8")
 END_OF_PROGRAM = b"-- end of program\n"
 
