@@ -3,6 +3,7 @@
 use super::{
     Compiler,
     code::{Jumps, Register},
+    expressions::Lower,
     operand::{Operand, Value},
     reader::Reader,
 };
@@ -20,45 +21,69 @@ enum Side {
 
 impl<'a> Compiler<'a> {
     /// Adds to `jumps` those that are taken when the expression's truth is `jump_if`. `follower` is
-    /// the token after it, where PUC Lua would have read that before testing.
+    /// the token after it, where PUC Lua would have read that before testing. Gives the last operand,
+    /// if that is a number.
     pub(super) fn branch(
         &mut self,
         element: Element<'a>,
         follower: Option<Token>,
         jump_if: bool,
         jumps: &mut Jumps,
-    ) {
+    ) -> Option<f64> {
         let Some(node) = element.as_node() else {
             return self.branch_on_value(element, follower, jump_if, jumps);
         };
         let mut reader = Reader::new(node);
         match (node.kind(), reader.kind) {
-            (SyntaxKind::Comparison, _) => jumps.push(self.comparison(node, jump_if)),
+            (SyntaxKind::Comparison, _) => {
+                jumps.push(self.comparison(node, jump_if));
+                None
+            }
             (SyntaxKind::Conjunction | SyntaxKind::Disjunction, _) => {
                 // An operand with this truth decides the whole chain.
                 let deciding = node.kind() == SyntaxKind::Disjunction;
                 let mut skips = Jumps::new();
                 let last = self.leading_operands(&mut reader, |compiler, operand, operator| {
-                    compiler.branch(
-                        operand,
-                        operator,
-                        deciding,
-                        if deciding == jump_if { &mut *jumps } else { &mut skips },
-                    );
+                    let taken = if deciding == jump_if { &mut *jumps } else { &mut skips };
+                    // PUC Lua loads a number before an `or`, even where it is only tested.
+                    if let Some(number) = compiler.branch(operand, operator, deciding, taken)
+                        && deciding
+                    {
+                        compiler.merge_zero(number);
+                    }
                 });
-                self.branch(last, None, jump_if, jumps);
+                let number = self.branch(last, None, jump_if, jumps);
                 self.land(&skips);
+                number
             }
             (SyntaxKind::Unary, SyntaxKind::Not) => {
                 self.pass(&mut reader);
                 self.branch(reader.element(), None, !jump_if, jumps);
+                None
             }
             (SyntaxKind::Parenthesized, _) => {
                 self.pass(&mut reader);
-                self.branch(reader.element(), reader.peek().as_token(), jump_if, jumps);
+                let number = self.branch(reader.element(), reader.peek().as_token(), jump_if, jumps);
                 self.pass(&mut reader);
+                number
             }
             _ => self.branch_on_value(element, follower, jump_if, jumps),
+        }
+    }
+
+    /// An expression whose value does not matter if it counts as true. As in PUC Lua, a number that
+    /// ends it becomes no constant, which would settle the sign of [zero](super::constants::Zero).
+    pub(super) fn tested(&mut self, element: Element<'a>) -> Operand {
+        let operand = match (element.as_node(), element.kind()) {
+            (Some(node), SyntaxKind::Parenthesized) => self.parenthesized(node, Self::tested),
+            (Some(node), SyntaxKind::Conjunction | SyntaxKind::Disjunction) => {
+                self.logical_value(node, Self::tested)
+            }
+            _ => self.expression(element),
+        };
+        match operand.value {
+            Value::Number(_) => operand.with(Value::Constant(Constant::TRUE)),
+            _ => operand,
         }
     }
 
@@ -79,8 +104,13 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn followed_expression(&mut self, element: Element<'a>, follower: Option<Token>) -> Operand {
-        let operand = self.expression(element);
+    fn followed_expression(
+        &mut self,
+        element: Element<'a>,
+        follower: Option<Token>,
+        lower: Lower<'a>,
+    ) -> Operand {
+        let operand = lower(self, element);
         self.position = follower.map_or(self.position, Token::end);
         operand
     }
@@ -91,8 +121,8 @@ impl<'a> Compiler<'a> {
         follower: Option<Token>,
         jump_if: bool,
         jumps: &mut Jumps,
-    ) {
-        let operand = self.followed_expression(element, follower);
+    ) -> Option<f64> {
+        let operand = self.followed_expression(element, follower, Self::expression);
         match operand.truth() {
             Some(truth) => jumps.extend((truth == jump_if).then(|| self.emit_jump())),
             None => {
@@ -101,19 +131,23 @@ impl<'a> Compiler<'a> {
             }
         }
         self.release(operand.base);
+        if let Value::Number(number) = operand.value { Some(number) } else { None }
     }
 
     fn emit_test(&mut self, register: Register, jump_if: bool) -> u32 {
         self.emit(if jump_if { Opcode::JumpIfTrue } else { Opcode::JumpIfFalse }, register, 0, 0, 0)
     }
 
-    pub(super) fn logical_value(&mut self, node: Node<'a>) -> Operand {
+    pub(super) fn logical_value(&mut self, node: Node<'a>, lower_last: Lower<'a>) -> Operand {
         let deciding = node.kind() == SyntaxKind::Disjunction;
         let mut exits = Jumps::new();
         let last = self.leading_operands(&mut Reader::new(node), |compiler, operand, operator| {
             compiler.exit_with(operand, operator, deciding, &mut exits);
         });
-        let last = self.expression(last);
+        let last = lower_last(self, last);
+        if exits.is_empty() && last.truth().is_some() {
+            return last;
+        }
         let register = self.in_next_register(last);
         self.land(&exits);
         Operand::temporary(register)
@@ -136,7 +170,11 @@ impl<'a> Compiler<'a> {
             self.exit_with(last, None, deciding, exits);
             return self.land(&skips);
         }
-        let operand = self.followed_expression(element, follower);
+        let operand = self.followed_expression(
+            element,
+            follower,
+            if deciding { Self::expression } else { Self::tested },
+        );
         if operand.truth() != Some(!deciding) {
             let register = self.in_next_register(operand);
             exits.push(if operand.truth().is_some() {

@@ -2,6 +2,7 @@
 
 use super::Compiler;
 use crate::{
+    Dialect,
     bytecode::{Chunk, Constant, Span, hash_bytes, spread},
     syntax::{self, SyntaxKind, Token},
 };
@@ -18,6 +19,15 @@ pub(super) struct Constants {
     recent: [(usize, u32); RECENT],
     /// Where a literal's escapes are worked out.
     scratch: Vec<u8>,
+}
+
+/// Lua 5.1 stores `0` and `-0` of one function as one constant: whichever it needs first.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Zero {
+    #[default]
+    Undecided,
+    Positive,
+    Negative,
 }
 
 /// A generous guess, so that few vectors have to grow.
@@ -70,7 +80,7 @@ impl Constants {
         index
     }
 
-    pub fn number(&mut self, number: f64) -> u32 {
+    fn number(&mut self, number: f64) -> u32 {
         let hash = hash_bytes(&number.to_le_bytes());
         self.find(
             hash,
@@ -93,12 +103,35 @@ impl Constants {
 }
 
 impl Compiler<'_> {
+    /// What a token or a node is remembered by. Its zeros depend on the function that it is in.
+    #[inline(always)]
+    pub(super) fn cache_key(&self, identity: usize) -> usize {
+        identity + self.function.zero as usize
+    }
+
+    /// The value that `number` has as a constant of this function.
+    #[inline(always)]
+    pub(super) fn merge_zero(&mut self, number: f64) -> f64 {
+        if number != 0.0 || self.dialect == Dialect::Lua52 {
+            return number;
+        }
+        if self.function.zero == Zero::Undecided {
+            self.function.zero = if number.is_sign_negative() { Zero::Negative } else { Zero::Positive };
+        }
+        if self.function.zero == Zero::Negative { -0.0 } else { 0.0 }
+    }
+
+    pub(super) fn number_constant(&mut self, number: f64) -> u32 {
+        let number = self.merge_zero(number);
+        self.constants.number(number)
+    }
+
     /// The constant for a literal, or for a name as a string.
     #[inline(always)]
     pub(super) fn token_constant(&mut self, token: Token) -> u32 {
         let slot = recent_slot(token.identity());
         match self.constants.recent[slot] {
-            (identity, constant) if identity == token.identity() => constant,
+            (key, constant) if key == self.cache_key(token.identity()) => constant,
             _ => self.new_token_constant(token, slot),
         }
     }
@@ -108,12 +141,12 @@ impl Compiler<'_> {
         let constant = match token.kind() {
             SyntaxKind::Name => self.constants.string(token.bytes()),
             SyntaxKind::String => self.string_constant(token),
-            SyntaxKind::Number => self.constants.number(self.number_of(token)),
+            SyntaxKind::Number => self.number_constant(self.number_of(token)),
             SyntaxKind::False => Constant::FALSE,
             SyntaxKind::True => Constant::TRUE,
             _ => Constant::NIL,
         };
-        self.constants.recent[slot] = (token.identity(), constant);
+        self.constants.recent[slot] = (self.cache_key(token.identity()), constant);
         constant
     }
 

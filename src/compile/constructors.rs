@@ -80,12 +80,13 @@ impl<'a> Compiler<'a> {
     fn table(&mut self, node: Node<'a>) -> Option<Register> {
         // Whether a table is remembered is luck, so it must not decide whether registers run out.
         let has_spare_registers = usize::from(self.free()) + MAX_REMEMBERED_ENTRIES <= MAX_REGISTERS;
-        let constructors = &mut self.constructors;
-        let (start, slot) = (constructors.entries.len(), recent_slot(node.identity()));
-        if let (identity, template) = constructors.remembered[slot]
-            && identity == node.identity()
+        let start = self.constructors.entries.len();
+        let slot = recent_slot(node.identity());
+        if let (key, template) = self.constructors.remembered[slot]
+            && key == self.cache_key(node.identity())
             && has_spare_registers
         {
+            let constructors = &mut self.constructors;
             constructors.remembered_entries[template.range()]
                 .iter()
                 .for_each(|&entry| constructors.entries.push(entry));
@@ -96,7 +97,7 @@ impl<'a> Compiler<'a> {
         let constructors = &mut self.constructors;
         if register.is_none() && constructors.entries.len() - start <= MAX_REMEMBERED_ENTRIES {
             let template = Span::append(&mut constructors.remembered_entries, &constructors.entries[start..]);
-            constructors.remembered[slot] = (node.identity(), template);
+            self.constructors.remembered[slot] = (self.cache_key(node.identity()), template);
         }
         register
     }

@@ -11,6 +11,9 @@ use crate::{
     syntax::{Element, Node, SyntaxKind, Token},
 };
 
+/// A way to compile an expression.
+pub(super) type Lower<'a> = fn(&mut Compiler<'a>, Element<'a>) -> Operand;
+
 impl<'a> Compiler<'a> {
     #[inline]
     pub(super) fn expression(&mut self, element: Element<'a>) -> Operand {
@@ -41,14 +44,8 @@ impl<'a> Compiler<'a> {
             SyntaxKind::Binary => self.binary(node),
             SyntaxKind::Unary => self.unary(node),
             SyntaxKind::Comparison => self.comparison_value(node),
-            SyntaxKind::Conjunction | SyntaxKind::Disjunction => self.logical_value(node),
-            SyntaxKind::Parenthesized => {
-                let mut reader = Reader::new(node);
-                self.pass(&mut reader);
-                let inner = self.expression(reader.element());
-                self.pass(&mut reader);
-                self.settle(inner)
-            }
+            SyntaxKind::Conjunction | SyntaxKind::Disjunction => self.logical_value(node, Self::expression),
+            SyntaxKind::Parenthesized => self.parenthesized(node, Self::expression),
             SyntaxKind::FunctionExpression => {
                 let mut reader = Reader::new(node);
                 self.pass(&mut reader);
@@ -56,6 +53,14 @@ impl<'a> Compiler<'a> {
             }
             kind => unreachable!("{kind:?} is no expression"),
         }
+    }
+
+    pub(super) fn parenthesized(&mut self, node: Node<'a>, lower: Lower<'a>) -> Operand {
+        let mut reader = Reader::new(node);
+        self.pass(&mut reader);
+        let inner = lower(self, reader.element());
+        self.pass(&mut reader);
+        self.settle(inner)
     }
 
     /// Puts a list's expressions in new temporaries, all but the last. Gives their number and the last.
@@ -161,7 +166,8 @@ impl<'a> Compiler<'a> {
     fn unary(&mut self, node: Node<'a>) -> Operand {
         let mut reader = Reader::new(node);
         let operator = self.pass(&mut reader);
-        let operand = self.expression(reader.element());
+        let lower = if operator.kind() == SyntaxKind::Not { Self::tested } else { Self::expression };
+        let operand = lower(self, reader.element());
         let opcode = match (operator.kind(), operand.value, operand.truth()) {
             (SyntaxKind::Minus, Value::Number(number), _) => return operand.with(Value::Number(-number)),
             (SyntaxKind::Not, _, Some(truth)) => {
@@ -232,7 +238,7 @@ impl<'a> Compiler<'a> {
         let Value::Number(number) = left.value else {
             let (left, right) = (self.in_any_register(left), self.expression(right));
             if let Value::Number(number) = right.value {
-                let constant = self.constants.number(number);
+                let constant = self.number_constant(number);
                 return self.open(base, right_constant, left, 0, constant);
             }
             let right = self.in_any_register(right);
@@ -240,14 +246,16 @@ impl<'a> Compiler<'a> {
         };
         let right = self.expression(right);
         // The sign of a NaN depends on the machine, and the same source must give the same bytes.
+        // PUC Lua folds no division by zero, whose sign in 5.1 is only known once it is a constant.
         if let Value::Number(other) = right.value
+            && !(arithmetic == Arithmetic::Divide && other == 0.0)
             && !arithmetic.apply(number, other).is_nan()
         {
             return left.with(Value::Number(arithmetic.apply(number, other)));
         }
         let right = self.in_any_register(right);
         if let Some(opcode) = left_constant {
-            let constant = self.constants.number(number);
+            let constant = self.number_constant(number);
             return self.open(base, opcode, right, 0, constant);
         }
         let left = self.in_next_register(self.operand(left.value));

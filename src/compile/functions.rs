@@ -1,7 +1,8 @@
 //! Function bodies, and the state kept for each.
 
 use super::{
-    Compiler, code::Register, labels::Labels, loops::Loop, operand::Operand, reader::Reader, scopes::Scope,
+    Compiler, code::Register, constants::Zero, labels::Labels, loops::Loop, operand::Operand, reader::Reader,
+    scopes::Scope,
 };
 use crate::{
     Dialect,
@@ -28,6 +29,7 @@ pub(super) struct Function<'a> {
     /// How often an inner function has captured one of its locals.
     pub captured_locals: usize,
     pub uses_ellipsis: bool,
+    pub zero: Zero,
 }
 
 impl<'a> Compiler<'a> {

@@ -80,7 +80,7 @@ impl Compiler<'_> {
     pub(super) fn as_constant(&mut self, operand: Operand) -> Option<u32> {
         match operand.value {
             Value::Constant(index) => Some(index),
-            Value::Number(number) => Some(self.constants.number(number)),
+            Value::Number(number) => Some(self.number_constant(number)),
             _ => None,
         }
     }
