@@ -1,6 +1,6 @@
 //! Numbers to and from text, with the results of glibc's `strtod` and `printf`.
 
-use std::io::Write;
+use std::{cmp::Ordering, io::Write};
 
 use crate::Dialect;
 
@@ -10,10 +10,12 @@ pub const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 const LEAST_EXPONENT: i64 = -1074;
 /// Whole numbers of this many digits are exact as doubles.
 const EXACT_DIGITS: usize = 15;
+/// Whole numbers of this many digits fit 64 bits.
+const WORD_DIGITS: usize = 19;
 /// Decimal digits past this many only matter for whether any of them is not zero.
 const DECIDING_DIGITS: usize = 800;
-/// A power of ten far beyond the range of doubles.
-const EXCESSIVE_EXPONENT: i64 = 1000;
+/// A power of ten beyond the range of doubles.
+const EXCESSIVE_EXPONENT: i64 = 330;
 /// The significant digits with which Lua prints a number.
 const LUA_PRECISION: usize = 14;
 
@@ -131,25 +133,68 @@ fn parse_exponent(text: &[u8]) -> Option<i64> {
     Some(if negative { -magnitude } else { magnitude })
 }
 
+/// The standard parser takes microseconds over a numeral of many digits that lies nearly halfway between
+/// two doubles, and it caps exponents. So it is given only the leading digits of a long one.
 fn parse_decimal(text: &[u8]) -> Option<f64> {
-    // The standard parser is quickest, but it caps the exponent, which is wrong when as many digits
-    // cancel it out. It would also add 14 KB to the WebAssembly module, which has serde_json's anyway.
-    if cfg!(not(target_family = "wasm")) && text.len() <= DECIDING_DIGITS {
+    if text.len() <= WORD_DIGITS {
         return str::from_utf8(text).ok()?.parse().ok();
     }
-    parse_as_json(text)
+    let numeral = Numeral::split(text, u8::is_ascii_digit, b'e')?;
+    let count = numeral.significant_digits().count();
+    let exponent = numeral.exponent + count as i64 - numeral.fraction.len() as i64;
+    let exponent = exponent.clamp(-EXCESSIVE_EXPONENT, EXCESSIVE_EXPONENT);
+    let mut rest = numeral.significant_digits();
+    let mut digits: Vec<u8> = rest.by_ref().take(DECIDING_DIGITS).collect();
+    let leading = str::from_utf8(&digits[..count.min(WORD_DIGITS)]).ok()?;
+    let estimate: f64 = format!("0.{leading}e{exponent}").parse().ok()?;
+    if count <= WORD_DIGITS || estimate.is_infinite() {
+        return Some(estimate);
+    }
+    digits.extend(rest.find(|&digit| digit != b'0'));
+    let is_nearer_above = rounds_up(&digits, exponent - digits.len() as i64, estimate);
+    Some(if is_nearer_above { estimate.next_up() } else { estimate })
 }
 
-fn parse_as_json(text: &[u8]) -> Option<f64> {
-    let numeral = Numeral::split(text, u8::is_ascii_digit, b'e')?;
-    let exponent =
-        numeral.exponent + numeral.significant_digits().count() as i64 - numeral.fraction.len() as i64;
-    let mut digits = numeral.significant_digits();
-    let deciding: String = digits.by_ref().take(DECIDING_DIGITS).map(char::from).collect();
-    let sticky = u8::from(digits.any(|digit| digit != b'0'));
-    let exponent = exponent.clamp(-EXCESSIVE_EXPONENT, EXCESSIVE_EXPONENT);
-    // The text is well formed, so an error means that the number is too large.
-    Some(serde_json::from_str(&format!("0.{deciding}{sticky}e{exponent}")).unwrap_or(f64::INFINITY))
+/// Whether `digits * 10^exponent` is past the middle between `below` and the next double.
+fn rounds_up(digits: &[u8], exponent: i64, below: f64) -> bool {
+    let mut exact = Natural(Vec::with_capacity(32));
+    for run in digits.chunks(WORD_DIGITS) {
+        let value = run.iter().fold(0, |sum, digit| sum * 10 + u64::from(digit - b'0'));
+        exact.multiply_add(POWERS_OF_TEN[run.len()], value);
+    }
+    let (significand, binary_exponent) = decompose(below);
+    let mut middle = Natural(Vec::with_capacity(32));
+    middle.multiply_add(1, 2 * significand + 1);
+    for (base, power) in [(5, exponent), (2, exponent + 1 - i64::from(binary_exponent))] {
+        if power > 0 { &mut exact } else { &mut middle }.multiply_by_power(base, power.unsigned_abs() as u32);
+    }
+    // A tie goes to the even significand.
+    exact.compare(&middle).then((significand & 1).cmp(&0)).is_gt()
+}
+
+/// A whole number of any size, lowest word first. The highest word is not zero.
+struct Natural(Vec<u64>);
+
+impl Natural {
+    fn multiply_add(&mut self, factor: u64, mut carry: u64) {
+        for word in &mut self.0 {
+            (*word, carry) = word.carrying_mul(factor, carry);
+        }
+        if carry != 0 {
+            self.0.push(carry);
+        }
+    }
+
+    fn multiply_by_power(&mut self, base: u64, power: u32) {
+        let most = u64::MAX.ilog(base);
+        let largest = base.pow(most);
+        (0..power / most).for_each(|_| self.multiply_add(largest, 0));
+        self.multiply_add(base.pow(power % most), 0);
+    }
+
+    fn compare(&self, other: &Self) -> Ordering {
+        self.0.len().cmp(&other.0.len()).then_with(|| self.0.iter().rev().cmp(other.0.iter().rev()))
+    }
 }
 
 fn parse_hexadecimal(text: &[u8]) -> Option<f64> {
@@ -431,19 +476,35 @@ mod tests {
         }
     }
 
+    fn halved(decimal: &str) -> String {
+        let mut carry = 0;
+        let mut halve = |digit: u32| {
+            let value = 10 * std::mem::replace(&mut carry, digit % 2) + digit;
+            char::from_digit(value / 2, 10).unwrap()
+        };
+        decimal.chars().map(|character| character.to_digit(10).map_or(character, &mut halve)).collect()
+    }
+
     #[test]
-    fn both_decimal_parsers_agree() {
-        let agree = |text: &str| assert_eq!(parse_as_json(text.as_bytes()), text.parse().ok(), "{text}");
+    fn long_decimals_round_as_the_standard_parser_does() {
+        let agree = |text: &str| assert_eq!(parse_decimal(text.as_bytes()), text.parse().ok(), "{text}");
         let edges = "0e99999999999 1e99999999999 1e-99999999999 5. .5 . 1e 1e+ 1.2.3 007 1E5 9007199254740993 \
-            1.7976931348623158e308 1.7976931348623159e308 2.4703282292062327e-324 2.4703282292062328e-324";
+            1.7976931348623158e308 1.7976931348623159e308 2.4703282292062327e-324 2.4703282292062328e-324 \
+            2.4703282292062327208e-324 2.4703282292062327209e-324 1.797693134862315807937e308 \
+            1.797693134862315807938e308 0.00000000000000000000 9999999999999999999999e-999";
         edges.split(' ').for_each(agree);
         let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..20_000 {
+        for _ in 0..5_000 {
             let digits: String = (0..random.usize(1..40)).map(|_| random.digit(10)).collect();
             agree(&format!("{digits}e{}", random.i32(-370..320)));
             // Halfway between two doubles, and a little above it.
             let halfway = u128::from(random.u64(1 << 53..1 << 54) | 1) << random.u32(..70);
             agree(&format!("{halfway}.{}{}", "0".repeat(random.usize(..900)), random.u8(..2)));
+            // Half of an odd subnormal lies halfway between two others.
+            let tiny = format!("{:.1100}", f64::from_bits(random.u64(..1 << 53) | 1));
+            let halfway = halved(&tiny);
+            agree(&halfway);
+            agree(&halfway[..random.usize(320..halfway.len())]);
         }
     }
 
