@@ -3,7 +3,11 @@
 use super::{Element, Node, SyntaxError, SyntaxKind, Token, literal, parser::Parser};
 use crate::{Dialect, lines::LineIndex, number};
 use rowan::GreenNode;
-use std::{borrow::Cow, cell::OnceCell, ops::Range};
+use std::{
+    borrow::Cow,
+    cell::{Cell, OnceCell},
+    ops::Range,
+};
 
 /// [`Tree::parse`] stops looking for more errors after this many.
 const MAX_ERRORS: usize = 100;
@@ -26,6 +30,8 @@ pub(crate) struct Text<'a> {
     /// Where in `text` the bytes that became two are.
     widened: Vec<u32>,
     lines: OnceCell<LineIndex>,
+    /// An offset and its column, so that many places in one long line do not each count from its start.
+    last_column: Cell<(usize, u32)>,
 }
 
 #[derive(Clone, Copy)]
@@ -166,7 +172,7 @@ impl<'a> Text<'a> {
                 text.char_indices().filter(|(_, char)| !char.is_ascii()).map(|(at, _)| at as u32).collect()
             }
         };
-        Self { source, text, dialect, widened, lines: OnceCell::new() }
+        Self { source, text, dialect, widened, lines: OnceCell::new(), last_column: Cell::new((0, 1)) }
     }
 
     /// What the offsets of nodes and tokens point into.
@@ -190,10 +196,39 @@ impl<'a> Text<'a> {
 
     pub(super) fn column(&self, line: u32, offset: usize) -> u32 {
         let start = self.lines().start(line).unwrap_or(0).max(preamble_length(self.source, Dialect::Lua51));
-        let before = self.source.get(start..offset).unwrap_or_default();
-        1 + before
-            .utf8_chunks()
-            .map(|chunk| chunk.valid().chars().count() + chunk.invalid().len())
-            .sum::<usize>() as u32
+        let (from, column) = Some(self.last_column.get())
+            .filter(|(last, _)| (start..=offset).contains(last))
+            .unwrap_or((start, 1));
+        let characters = |range: Range<usize>| {
+            let chunks = self.source.get(range).unwrap_or_default().utf8_chunks();
+            chunks.map(|chunk| chunk.valid().chars().count() + chunk.invalid().len()).sum::<usize>() as u32
+        };
+        // Counting can go on later from any place that no character spans.
+        let may_start_character = |&at: &usize| self.source.get(at).is_none_or(|byte| byte & 0xC0 != 0x80);
+        let boundary =
+            (offset.saturating_sub(3).max(from)..=offset).rfind(may_start_character).unwrap_or(offset);
+        let column = column + characters(from..boundary);
+        self.last_column.set((boundary, column));
+        column + characters(boundary..offset)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_column_does_not_depend_on_the_one_asked_for_before() {
+        let source = b"\xEF\xBB\xBFa\xE4\xB8\xAD\x80\x80\x80\x80\x80b\n\xF0\x9F\x92\xA1\xE4\xB8c";
+        let parse = || Tree::parse(source, Dialect::Lua51);
+        let tree = parse();
+        for earlier in 0..=source.len() {
+            for offset in 0..=source.len() {
+                tree.line_and_column(earlier);
+                let fresh = parse();
+                fresh.text.last_column.set((0, 1));
+                assert_eq!(tree.line_and_column(offset), fresh.line_and_column(offset));
+            }
+        }
     }
 }
