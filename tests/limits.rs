@@ -315,6 +315,57 @@ fn work_inside_one_instruction_or_call_is_metered() {
     }
 }
 
+/// The steps that each further turn of a loop over `work` takes.
+fn steps_a_turn(setup: &str, work: &str) -> u64 {
+    let turns = |steps| {
+        let options = options(Profile::Lua, Limits { steps, ..Limits::default() });
+        let source = format!("local a {setup} turns = 0 while true do turns = turns + 1 {work} end");
+        let chunk = game::compile(source.as_bytes(), &options).unwrap();
+        let evaluation = Evaluation::new(&chunk, &options).unwrap();
+        assert_eq!(evaluation.error().unwrap().kind(), ErrorKind::Limit, "{work}");
+        evaluation.deserialize::<serde_json::Value>().unwrap()["turns"].as_u64().unwrap()
+    };
+    2_000_000 / (turns(12_000_000) - turns(10_000_000))
+}
+
+#[test]
+fn slow_instructions_cost_more_than_a_step() {
+    let variables = names("v", 190);
+    let empty = steps_a_turn("", "");
+    for (setup, work, least) in [
+        ("local s = '2.4703282292062327208e-324'", "a = s + 1", 60),
+        ("local x = 5e-324", "a = x ^ 0.999", 7),
+        ("local x = 0 / 0", "if x < x then end", 4),
+        ("local s = ''", "a = s .. s", 8),
+        ("", &format!("local {variables}"), 24),
+        (&format!("local function f({variables}) end"), "f()", 50),
+        ("local t = {} for i = 1, 3 do t = setmetatable({}, { __index = t }) end", "a = t.x", 7),
+        ("local s = ('\\255'):rep(1e4)", "pcall(collectgarbage, s)", 15_000),
+    ] {
+        let steps = steps_a_turn(setup, work) - empty;
+        assert!(steps >= least, "{work}: {steps}");
+    }
+}
+
+#[test]
+fn whatever_may_miss_the_cache_costs_more_in_a_large_heap() {
+    let setup = "local t, u = {}, {} for i = 1, 100 do t[i] = '' u = setmetatable({}, { __index = u }) end
+        local s, holes = ('x'):rep(100), {} for i = 0, 31 do holes[2 ^ i] = 1 end";
+    for (work, reads) in [
+        ("table.concat(t)", 100),
+        ("table.unpack(t)", 100),
+        ("for _ in ipairs(t) do end", 100),
+        ("for _ in pairs(t) do end", 100),
+        ("s:gsub('.', t)", 200),
+        ("table.sort(t, function() end)", 1000),
+        ("a = getmetatable(u).__index.x", 300),
+        ("a = #holes", 30),
+    ] {
+        let large = steps_a_turn(&format!("{setup} local ballast = ('x'):rep(1e7)"), work);
+        assert!(large >= steps_a_turn(setup, work) + 3 * reads, "{work}");
+    }
+}
+
 #[test]
 fn iterating_is_metered_without_a_backward_jump() {
     let source = "local next, t = next, {} for i = 1, 5e4 do t[i] = i end for i = 1, 5e4 do t[i] = nil end ";

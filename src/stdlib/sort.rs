@@ -57,7 +57,7 @@ impl Sorter<'_> {
 
     #[inline]
     fn precedes(&mut self, left: Value, right: Value) -> Result<bool> {
-        self.vm.charge(4)?;
+        self.vm.heap.charge_reads(2)?;
         match self.order {
             Some(order) => self.vm.call_one(order, &[left, right]).map(Value::is_truthy),
             None => self.vm.is_less(left, right),

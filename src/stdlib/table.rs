@@ -32,7 +32,7 @@ pub(super) fn length(vm: &mut Vm, table: Gc<Table>) -> Result<i64> {
 /// Moves the items `first..=last` one place up or down.
 fn shift(vm: &mut Vm, table: Gc<Table>, first: i64, last: i64, is_up: bool) -> Result<()> {
     let mut step = |key: i64| {
-        vm.charge(4)?;
+        vm.heap.charge_reads(3)?;
         table.set_integer(&mut vm.heap, if is_up { key + 1 } else { key - 1 }, table.get_integer(key))
     };
     if is_up { (first..=last).rev().try_for_each(&mut step) } else { (first..=last).try_for_each(&mut step) }
@@ -85,6 +85,7 @@ fn concat(vm: &mut Vm, args: Args) -> Result<Outcome> {
     let (first, last) = key_range(vm, args, table, 3)?;
     one(vm.build_string(|vm| {
         for key in first..=last {
+            vm.heap.charge_reads(1)?;
             let item = table.get_integer(key);
             if !vm.push_text_of(item)? {
                 return Err(vm.error(format!(
@@ -116,7 +117,7 @@ fn unpack(vm: &mut Vm, args: Args) -> Result<Outcome> {
     if !vm.can_push(count) {
         return Err(vm.error("too many results to unpack"));
     }
-    vm.charge(count)?;
+    vm.heap.charge_reads(count)?;
     (0..count as i64).try_for_each(|offset| vm.push(table.get_integer(first + offset)))?;
     Ok(Outcome::Pushed(count))
 }

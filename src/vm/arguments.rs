@@ -148,11 +148,13 @@ impl Vm {
         if origin == Some(Origin::Method) {
             number -= 1;
         }
-        self.error(match (number, self.dialect) {
+        let message = match (number, self.dialect) {
             (0, Dialect::Lua51) => format!("calling '{name}' on bad self ({problem})"),
             (0, Dialect::Lua52) => format!("calling '{name}' on bad self"),
             _ => format!("bad argument #{number} to '{name}' ({problem})"),
-        })
+        };
+        // It may quote a script's text, which was decoded byte by byte.
+        self.charge(message.len() / 2).err().unwrap_or_else(|| self.error(message))
     }
 
     /// A list of the arguments, with their number as `n`.

@@ -168,6 +168,7 @@ impl Vm {
     /// Fills in missing parameters, and moves them all to `base`, above any extra arguments.
     #[inline(never)]
     fn arrange_parameters(&mut self, first: usize, arguments: usize, parameters: usize, base: usize) {
+        self.heap.steps -= parameters as i64 / 4;
         let slots = &mut self.stack.slots;
         for position in 0..parameters {
             let given = std::mem::replace(&mut slots[first + position], Value::NIL);

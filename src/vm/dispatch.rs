@@ -19,7 +19,7 @@ use std::{cell::Cell, hint::cold_path};
 /// How many `__index` tables the fast path follows.
 const FAST_CHAIN: usize = 4;
 /// The extra steps that `^` costs.
-const POWER_COST: usize = 3;
+const POWER_COST: usize = 6;
 
 impl Vm {
     /// The top frame.
@@ -34,7 +34,7 @@ impl Vm {
 
     /// `object[key]` for a string key, where that takes no call and raises no error.
     #[inline(always)]
-    fn inherited(&self, object: Value, key: Value, hint: &Cell<u8>) -> Option<Value> {
+    fn inherited(&mut self, object: Value, key: Value, hint: &Cell<u8>) -> Option<Value> {
         let mut table = match object.as_table() {
             Some(table) => table,
             None => self.event_in(self.metatable_of(object)?, Event::Index).as_table()?,
@@ -47,12 +47,13 @@ impl Vm {
                 handler if handler.is_nil() => return Some(Value::NIL),
                 handler => table = handler.as_table()?,
             }
+            self.heap.charge_link();
         }
         None
     }
 
     #[inline(never)]
-    fn inherited_field(&self, object: Value, key: Value, hint: &Cell<u8>) -> Option<Value> {
+    fn inherited_field(&mut self, object: Value, key: Value, hint: &Cell<u8>) -> Option<Value> {
         self.inherited(object, key, hint)
     }
 
@@ -347,6 +348,7 @@ impl Vm {
                     Opcode::Move => register!(a) = register!(b),
                     Opcode::LoadConstant => register!(a) = constant!(d),
                     Opcode::LoadNil => {
+                        self.heap.steps -= i64::from((*at).b / 8);
                         (0..usize::from((*at).b)).for_each(|offset| register!(a + offset) = Value::NIL)
                     }
                     Opcode::LoadFalseAndJump => {
@@ -466,6 +468,7 @@ impl Vm {
                         pc = pc.add((*at).d as usize);
                     }
                     Opcode::IterateCall => {
+                        self.heap.charge_access();
                         if (*at).b <= 2
                             && let Some(native) = register!(a).as_native()
                             && let Some(table) = register!(a + 1).as_table()

@@ -110,6 +110,18 @@ impl Heap {
         self.steps -= self.access_cost as i64;
     }
 
+    /// Pays in the same way for going on to an `__index` or `__newindex` table, through a metatable.
+    #[inline(always)]
+    pub(super) fn charge_link(&mut self) {
+        self.steps -= 2 + 3 * self.access_cost as i64;
+    }
+
+    /// Pays for `count` reads of a table by library code, as for so many instructions.
+    #[inline(always)]
+    pub fn charge_reads(&mut self, count: usize) -> Result<()> {
+        self.charge(count * (1 + self.access_cost))
+    }
+
     /// The bytes in use, garbage included.
     pub fn allocated(&self) -> usize {
         self.allocated.saturating_sub(room_in(&self.hole) + room_in(&self.aside))
@@ -163,7 +175,7 @@ impl Heap {
 
     fn spend(&mut self, size: usize) -> Result<()> {
         self.allocated += size;
-        self.access_cost = (self.allocated >> 21).min(10);
+        self.access_cost = (self.allocated >> 21).min(20);
         self.wants_collection |= self.allocated >= self.threshold;
         self.charge(size / BYTES_PER_STEP)
     }

@@ -5,7 +5,7 @@ use super::{
 };
 use std::collections::HashMap;
 
-/// The steps that reaching an object costs, which is mostly a cache miss.
+/// The steps that reaching an object costs, besides the cache misses of a large heap.
 const OBJECT_COST: usize = 4;
 
 pub(super) struct Marker<'a> {
@@ -86,7 +86,7 @@ impl<'a> Marker<'a> {
     /// Looks into everything that has been reached, without recursion.
     pub fn propagate(&mut self) {
         while let Some(value) = self.pending.pop() {
-            self.work += OBJECT_COST;
+            self.work += OBJECT_COST + self.heap.access_cost / 2;
             if !self.waiting.is_empty() {
                 self.work += OBJECT_COST;
                 self.waiting.remove(&value.bits()).into_iter().flatten().for_each(|value| self.visit(value));

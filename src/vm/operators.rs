@@ -9,6 +9,8 @@ use std::cmp::Ordering;
 
 /// How many `__index` or `__newindex` tables one access may go through.
 const MAX_CHAIN: usize = 100;
+/// The extra steps of an instruction that leaves its fast path.
+const SLOW_PATH_COST: usize = 3;
 
 pub(super) enum Resolution {
     Value(Value),
@@ -32,7 +34,7 @@ impl Vm {
                 _ if handler.is_function() => return Ok(Resolution::Binary(handler, [object, key])),
                 _ => object = handler,
             }
-            self.heap.charge(2 + self.heap.access_cost)?;
+            self.heap.charge_link();
         }
         Err(self.fail("loop in gettable"))
     }
@@ -54,7 +56,7 @@ impl Vm {
                 _ if handler.is_function() => return Ok(Resolution::Ternary(handler, [object, key, value])),
                 _ => object = handler,
             }
-            self.heap.charge(2 + self.heap.access_cost)?;
+            self.heap.charge_link();
         }
         Err(self.fail("loop in settable"))
     }
@@ -161,6 +163,7 @@ impl Vm {
                     None => Err(self.concat_error(if is_text(&left) { last } else { last - 1 })),
                 };
             }
+            self.heap.charge(SLOW_PATH_COST)?;
             last -= (run - 1) as u8;
             let first = base + usize::from(last);
             self.stack.slots[first] = self.build_string(|vm| {
@@ -174,6 +177,7 @@ impl Vm {
     /// Carries out `resolution` for the running instruction. `link` says what becomes of the result.
     #[inline]
     pub(super) fn perform(&mut self, resolution: Resolution, link: Link) -> Result<Step> {
+        self.heap.charge(SLOW_PATH_COST)?;
         let slot = self.stack.frame().end();
         let (handler, arguments, link) = match (&resolution, link) {
             (Resolution::Value(value), _) => return self.finish_operator(link, *value),
@@ -226,6 +230,7 @@ impl Vm {
 
     /// `object[key]`. Like the three below, it may run Lua code.
     pub fn index(&mut self, object: Value, key: Value) -> Result<Value> {
+        self.heap.charge_reads(1)?;
         self.resolve_index(object, key).and_then(|resolution| self.evaluate(resolution))
     }
 

@@ -81,7 +81,7 @@ impl Vm {
     #[inline(always)]
     pub(super) fn intern_hashed(&mut self, bytes: &[u8], hash: u32) -> Result<Gc<Str>> {
         debug_assert_eq!(hash, hash_bytes(bytes));
-        self.heap.charge(2 + bytes.len() / (2 * BYTES_PER_STEP))?;
+        self.heap.charge(2 + self.heap.access_cost + bytes.len() / (2 * BYTES_PER_STEP))?;
         if let Some(known) = self.interner.find(bytes, hash) {
             return Ok(known);
         }
@@ -192,7 +192,7 @@ impl Vm {
     #[inline]
     pub fn coerce_to_number(&mut self, value: Value) -> Result<Option<f64>> {
         let Some(string) = value.as_string() else { return Ok(value.as_number()) };
-        self.heap.charge(8 + string.bytes().len())?;
+        self.heap.charge(8 + 2 * string.bytes().len())?;
         Ok(number::parse(string.bytes(), self.dialect).map(|number| Value::from(number).as_float()))
     }
 }

@@ -330,7 +330,7 @@ impl Table {
         }
         let mut probes = 0;
         let border = self.find_border(&mut probes);
-        heap.charge(probes).map(|()| border)
+        heap.charge_reads(probes).map(|()| border)
     }
 
     #[inline(always)]
