@@ -114,7 +114,7 @@ impl Table {
     /// Makes room for `new_key` in a full hash part.
     ///
     /// PUC Lua keeps its sizes if the key hashes to the slot of a removed one, and chooses new ones if
-    /// not. Where both may happen either is right, and a small table takes the likelier.
+    /// not. Where both may happen, either is right.
     pub(super) fn rehash(&self, heap: &mut Heap, new_key: Value) -> Result<()> {
         let mut census = Census([0; MAX_BITS + 1]);
         let mut others = usize::from(!census.add(new_key));
@@ -126,7 +126,7 @@ impl Table {
         let removed = self.entries().len() - live;
         let keeps_sizes = removed > 0
             && (live == 0
-                || (removed > live && self.capacity() <= MAX_SCANNED)
+                || self.likely_reuses_slot()
                 || (others > live && self.items().len() >= WORTH_SKIPPING));
         let (array_size, mut fields) = if keeps_sizes {
             (self.items().len(), live + 1)
@@ -141,6 +141,17 @@ impl Table {
         }
         let capacity = if fields == 0 { 0 } else { fields.next_power_of_two() };
         self.resize(heap, array_size, if keeps_sizes { capacity.max(self.capacity()) } else { capacity })
+    }
+
+    /// A guess for a small table. PUC Lua's hash of numbers favours slot 0: with two slots it picks no
+    /// other, and that holds the first key; with more, slot 0 is also the last to take a colliding key.
+    fn likely_reuses_slot(&self) -> bool {
+        let is_removed = |entry: &Entry| entry.value.get().is_nil();
+        match self.entries() {
+            entries if entries.len() > MAX_SCANNED => false,
+            [first, _, .., last] => is_removed(first) || is_removed(last),
+            entries => entries.first().is_some_and(is_removed),
+        }
     }
 
     /// Makes the array part reach `size`, as the last items of a constructor do.
