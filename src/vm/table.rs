@@ -52,12 +52,6 @@ pub(super) fn filter_bit(key: Value) -> u64 {
     1 << (key.bits().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58)
 }
 
-/// Zero and minus zero are one key.
-#[inline(always)]
-fn normalised(key: Value) -> Value {
-    if key.bits() == (-0.0f64).to_bits() { Value::computed(0.0) } else { key }
-}
-
 /// The bytes of a hash part: entries, then for a large one a seed and two index slots an entry.
 pub(super) const fn hash_part_size(capacity: usize) -> usize {
     capacity * size_of::<Entry>()
@@ -160,6 +154,17 @@ impl Table {
         if self.filter.get() & filter_bit(key) == 0 { None } else { self.search(key) }
     }
 
+    /// As `find`, for a key that may be zero. That is one key, with the sign that it was first given.
+    #[inline(always)]
+    fn find_equal(&self, key: Value) -> Option<usize> {
+        if key.bits() << 1 == 0 { self.find_zero() } else { self.find(key) }
+    }
+
+    #[inline(never)]
+    fn find_zero(&self) -> Option<usize> {
+        self.find(Value::computed(0.0)).or_else(|| self.find(Value::computed(-0.0)))
+    }
+
     #[inline]
     fn search(&self, key: Value) -> Option<usize> {
         let entries = self.entries();
@@ -196,7 +201,7 @@ impl Table {
 
     #[inline(always)]
     pub(super) fn get_from_hash(&self, key: Value) -> Value {
-        self.find(normalised(key)).map_or(Value::NIL, |position| self.entries()[position].value.get())
+        self.find_equal(key).map_or(Value::NIL, |position| self.entries()[position].value.get())
     }
 
     /// Stores into the hash part, where that needs neither a metamethod nor more room nor a check of
@@ -260,8 +265,7 @@ impl Table {
             self.set_item(position, value);
             return Ok(());
         }
-        let key = normalised(key);
-        match self.find(key) {
+        match self.find_equal(key) {
             Some(position) => self.entries()[position].value.set(value),
             None if self.entries().len() < self.capacity() => self.append(key, value),
             None => return self.grow_and_set(heap, key, value),
@@ -389,7 +393,7 @@ impl Table {
         match array_position(key) {
             _ if key.is_nil() => Some(0),
             position if position < size => Some(position + 1),
-            _ => self.find(normalised(key)).map(|position| size + position + 1),
+            _ => self.find_equal(key).map(|position| size + position + 1),
         }
     }
 

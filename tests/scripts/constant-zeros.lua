@@ -14,3 +14,10 @@ results = {
   folded_away(), only_tested(1), before_or(1), folded_logic(), { text(-0) },
 }
 for _, row in ipairs(results) do print(table.unpack(row)) end
+
+-- They are one key, which keeps the sign that it was first given.
+for _, first in ipairs { 0, -0 } do
+  local t = { [first] = "first" }
+  t[-first] = "second"
+  print(t[0], t[-0], next(t, -first), next(t))
+end
