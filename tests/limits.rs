@@ -357,7 +357,7 @@ fn whatever_may_miss_the_cache_costs_more_in_a_large_heap() {
         ("for _ in ipairs(t) do end", 100),
         ("for _ in pairs(t) do end", 100),
         ("s:gsub('.', t)", 200),
-        ("table.sort(t, function() end)", 1000),
+        ("table.sort(t, function() end)", 400),
         ("a = getmetatable(u).__index.x", 300),
         ("a = #holes", 30),
     ] {

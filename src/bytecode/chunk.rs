@@ -75,7 +75,7 @@ pub enum Constant {
     Number(f64),
     String {
         span: Span,
-        /// What [`hash_bytes`](super::hash_bytes) gives in this process. No file holds it.
+        /// What [`ByteHasher`](super::ByteHasher) gives in this process. No file holds it.
         hash: u32,
     },
 }

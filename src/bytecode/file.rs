@@ -1,7 +1,7 @@
 //! The `.luac` file format: writing it, and reading it from untrusted bytes.
 
 use super::{
-    Capture, Chunk, Constant, Instruction, Local, Opcode, Prototype, Span, TemplateEntry, hash_bytes,
+    ByteHasher, Capture, Chunk, Constant, Instruction, Local, Opcode, Prototype, Span, TemplateEntry,
 };
 use crate::Dialect;
 
@@ -221,9 +221,10 @@ impl<'a> Reader<'a> {
         if chunk.strings.len() != start as usize {
             return Err("its strings have the wrong length");
         }
+        let hasher = ByteHasher::default();
         for constant in &mut chunk.constants {
             if let Constant::String { span, hash } = constant {
-                *hash = hash_bytes(&chunk.strings[span.range()]);
+                *hash = hasher.hash(&chunk.strings[span.range()]);
             }
         }
         Ok(())

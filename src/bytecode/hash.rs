@@ -8,12 +8,23 @@ use std::{
     sync::LazyLock,
 };
 
-#[inline(always)]
-pub fn hash_bytes(bytes: &[u8]) -> u32 {
-    static SEEDED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
-    let mut hasher = SEEDED.build_hasher();
-    hasher.write(bytes);
-    hasher.finish() as u32
+/// All of a process's are alike. Holding one saves asking for the seed each time.
+pub struct ByteHasher(RandomState);
+
+impl Default for ByteHasher {
+    fn default() -> Self {
+        static SEEDED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+        Self(SEEDED.clone())
+    }
+}
+
+impl ByteHasher {
+    #[inline(always)]
+    pub fn hash(&self, bytes: &[u8]) -> u32 {
+        let mut hasher = self.0.build_hasher();
+        hasher.write(bytes);
+        hasher.finish() as u32
+    }
 }
 
 /// A `HashTable` takes its bucket from the low bits of a hash and a tag from the high ones.

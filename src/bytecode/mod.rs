@@ -14,6 +14,6 @@ mod verify;
 pub use arithmetic::{Arithmetic, floor};
 pub use chunk::*;
 pub use file::{LoadError, is_bytecode};
-pub use hash::{hash_bytes, spread};
+pub use hash::{ByteHasher, spread};
 pub use naming::{Origin, Variable};
 pub use opcode::{Instruction, Opcode, Operand};

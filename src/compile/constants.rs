@@ -3,7 +3,7 @@
 use super::Compiler;
 use crate::{
     Dialect,
-    bytecode::{Chunk, Constant, Span, hash_bytes, spread},
+    bytecode::{ByteHasher, Chunk, Constant, Span, spread},
     syntax::{self, SyntaxKind, Token},
 };
 use hashbrown::HashTable;
@@ -15,6 +15,7 @@ pub(super) struct Constants {
     strings: Vec<u8>,
     /// Each constant's index, with its hash.
     known: HashTable<(u32, u32)>,
+    hasher: ByteHasher,
     /// The constants of recent tokens, by identity. The parser shares tokens, so most need no hashing.
     recent: [(usize, u32); RECENT],
     /// Where a literal's escapes are worked out.
@@ -50,6 +51,7 @@ impl Constants {
             list,
             strings: Vec::with_capacity(expected * 24),
             known: HashTable::with_capacity(expected),
+            hasher: ByteHasher::default(),
             recent: [(0, 0); RECENT],
             scratch: Vec::new(),
         }
@@ -81,7 +83,7 @@ impl Constants {
     }
 
     fn number(&mut self, number: f64) -> u32 {
-        let hash = hash_bytes(&number.to_le_bytes());
+        let hash = self.hasher.hash(&number.to_le_bytes());
         self.find(
             hash,
             |known| matches!(known, Constant::Number(known) if known.to_bits() == number.to_bits()),
@@ -90,7 +92,7 @@ impl Constants {
     }
 
     pub fn string(&mut self, bytes: &[u8]) -> u32 {
-        let hash = hash_bytes(bytes);
+        let hash = self.hasher.hash(bytes);
         self.find(
             hash,
             |known| matches!(known, Constant::String { span, .. } if self.strings[span.range()] == *bytes),

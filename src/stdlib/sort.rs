@@ -55,12 +55,12 @@ impl Sorter<'_> {
         self.table.get_integer(key)
     }
 
+    /// A call pays for itself, and with that for reading the items.
     #[inline]
     fn precedes(&mut self, left: Value, right: Value) -> Result<bool> {
-        self.vm.heap.charge_reads(2)?;
         match self.order {
             Some(order) => self.vm.call_one(order, &[left, right]).map(Value::is_truthy),
-            None => self.vm.is_less(left, right),
+            None => self.vm.heap.charge_reads(4).and_then(|()| self.vm.is_less(left, right)),
         }
     }
 

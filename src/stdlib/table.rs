@@ -85,7 +85,7 @@ fn concat(vm: &mut Vm, args: Args) -> Result<Outcome> {
     let (first, last) = key_range(vm, args, table, 3)?;
     one(vm.build_string(|vm| {
         for key in first..=last {
-            vm.heap.charge_reads(1)?;
+            vm.heap.charge_access();
             let item = table.get_integer(key);
             if !vm.push_text_of(item)? {
                 return Err(vm.error(format!(

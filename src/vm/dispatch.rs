@@ -43,10 +43,10 @@ impl Vm {
             if let Some(value) = table.field(key, hint).and_then(|value| value.get().present()) {
                 return Some(value);
             }
-            match table.metatable().map_or(Value::NIL, |metatable| self.event_in(metatable, Event::Index)) {
-                handler if handler.is_nil() => return Some(Value::NIL),
-                handler => table = handler.as_table()?,
-            }
+            let Some(metatable) = table.metatable() else { return Some(Value::NIL) };
+            let handler = self.event_in(metatable, Event::Index);
+            let Some(next) = handler.as_table() else { return handler.is_nil().then_some(Value::NIL) };
+            table = next;
             self.heap.charge_link();
         }
         None

@@ -25,6 +25,7 @@ const LARGEST_HOLE_SEEKER: usize = 256;
 /// Late enough that a manifest never collects.
 const FIRST_COLLECTION: usize = 4 << 20;
 const LEAST_GROWTH: usize = 256 << 10;
+const LINK_COST: i64 = 2;
 /// Filling, copying, hashing or scanning this many bytes is one step.
 pub const BYTES_PER_STEP: usize = 8;
 
@@ -35,6 +36,7 @@ pub struct Heap {
     /// The extra steps that reaching into an object costs. In a large heap that is often a cache
     /// miss, and a script could chain nothing but those.
     pub(super) access_cost: usize,
+    link_cost: i64,
     /// Set when enough has been allocated; the next safe point collects.
     pub(super) wants_collection: bool,
     pub(super) seed: u64,
@@ -80,6 +82,7 @@ impl Heap {
             hole: ptr::null_mut()..ptr::null_mut(),
             steps: limits.steps.try_into().unwrap_or(i64::MAX),
             access_cost: 0,
+            link_cost: LINK_COST,
             wants_collection: STRESS,
             seed: foldhash::fast::RandomState::default().hash_one(0u8),
             aside: ptr::null_mut()..ptr::null_mut(),
@@ -104,16 +107,22 @@ impl Heap {
         if self.steps < 0 { Err(Fault::Steps) } else { Ok(()) }
     }
 
-    /// Pays for one access. The next backward jump or call checks the limit.
+    /// Pays for an instruction that leaves its fast path. The next backward jump or call checks the limit.
     #[inline(always)]
-    pub(super) fn charge_access(&mut self) {
+    pub(super) fn charge_slow_path(&mut self) {
+        self.steps -= 3;
+    }
+
+    /// Pays in the same way for one access.
+    #[inline(always)]
+    pub fn charge_access(&mut self) {
         self.steps -= self.access_cost as i64;
     }
 
     /// Pays in the same way for going on to an `__index` or `__newindex` table, through a metatable.
     #[inline(always)]
     pub(super) fn charge_link(&mut self) {
-        self.steps -= 2 + 3 * self.access_cost as i64;
+        self.steps -= self.link_cost;
     }
 
     /// Pays for `count` reads of a table by library code, as for so many instructions.
@@ -176,6 +185,7 @@ impl Heap {
     fn spend(&mut self, size: usize) -> Result<()> {
         self.allocated += size;
         self.access_cost = (self.allocated >> 21).min(20);
+        self.link_cost = LINK_COST + 3 * self.access_cost as i64;
         self.wants_collection |= self.allocated >= self.threshold;
         self.charge(size / BYTES_PER_STEP)
     }

@@ -33,6 +33,7 @@ impl Vm {
     pub(super) fn set_slowly(&mut self, object: Value, key: Value, value: Value) -> Result<Step> {
         let resolution = self.resolve_store(object, key, value)?;
         if let Resolution::Value(_) = resolution {
+            self.heap.charge_slow_path();
             // A loop that only adds and removes keys makes garbage too.
             let end = self.stack.frame().end();
             return self.safe_point(end).map(|()| Step::Run);

@@ -45,7 +45,7 @@ pub use table::{Entry, Table};
 pub use thread::{Status, Thread};
 pub use value::{Type, Unpacked, Value};
 
-use crate::{Dialect, Limits, bytecode::hash_bytes};
+use crate::{Dialect, Limits};
 use std::{
     any::{Any, TypeId},
     cell::RefCell,
@@ -199,7 +199,9 @@ impl Vm {
     /// `table[name]`, without metamethods.
     pub fn get_field(&self, table: Gc<Table>, name: impl AsRef<[u8]>) -> Value {
         let name = name.as_ref();
-        self.interner.find(name, hash_bytes(name)).map_or(Value::NIL, |key| table.get(key.into()))
+        self.interner
+            .find(name, self.interner.hasher.hash(name))
+            .map_or(Value::NIL, |key| table.get(key.into()))
     }
 
     /// `table[name] = value`, without metamethods.

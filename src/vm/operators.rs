@@ -9,8 +9,6 @@ use std::cmp::Ordering;
 
 /// How many `__index` or `__newindex` tables one access may go through.
 const MAX_CHAIN: usize = 100;
-/// The extra steps of an instruction that leaves its fast path.
-const SLOW_PATH_COST: usize = 3;
 
 pub(super) enum Resolution {
     Value(Value),
@@ -163,7 +161,7 @@ impl Vm {
                     None => Err(self.concat_error(if is_text(&left) { last } else { last - 1 })),
                 };
             }
-            self.heap.charge(SLOW_PATH_COST)?;
+            self.heap.charge_slow_path();
             last -= (run - 1) as u8;
             let first = base + usize::from(last);
             self.stack.slots[first] = self.build_string(|vm| {
@@ -177,7 +175,7 @@ impl Vm {
     /// Carries out `resolution` for the running instruction. `link` says what becomes of the result.
     #[inline]
     pub(super) fn perform(&mut self, resolution: Resolution, link: Link) -> Result<Step> {
-        self.heap.charge(SLOW_PATH_COST)?;
+        self.heap.charge_slow_path();
         let slot = self.stack.frame().end();
         let (handler, arguments, link) = match (&resolution, link) {
             (Resolution::Value(value), _) => return self.finish_operator(link, *value),
@@ -230,7 +228,7 @@ impl Vm {
 
     /// `object[key]`. Like the three below, it may run Lua code.
     pub fn index(&mut self, object: Value, key: Value) -> Result<Value> {
-        self.heap.charge_reads(1)?;
+        self.heap.charge_access();
         self.resolve_index(object, key).and_then(|resolution| self.evaluate(resolution))
     }
 

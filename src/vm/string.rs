@@ -2,7 +2,7 @@
 
 use super::{Fault, Gc, Result, Value, Vm, heap::BYTES_PER_STEP, object::Mark};
 use crate::{
-    bytecode::{hash_bytes, spread},
+    bytecode::{ByteHasher, spread},
     number,
 };
 use std::{cell::Cell, slice};
@@ -48,6 +48,7 @@ impl Gc<Str> {
 #[derive(Default)]
 pub(super) struct Interner {
     pub strings: hashbrown::HashTable<Gc<Str>>,
+    pub hasher: ByteHasher,
 }
 
 impl Interner {
@@ -75,12 +76,12 @@ impl Interner {
 
 impl Vm {
     pub fn intern(&mut self, bytes: &[u8]) -> Result<Gc<Str>> {
-        self.intern_hashed(bytes, hash_bytes(bytes))
+        self.intern_hashed(bytes, self.interner.hasher.hash(bytes))
     }
 
     #[inline(always)]
     pub(super) fn intern_hashed(&mut self, bytes: &[u8], hash: u32) -> Result<Gc<Str>> {
-        debug_assert_eq!(hash, hash_bytes(bytes));
+        debug_assert_eq!(hash, self.interner.hasher.hash(bytes));
         self.heap.charge(2 + self.heap.access_cost + bytes.len() / (2 * BYTES_PER_STEP))?;
         if let Some(known) = self.interner.find(bytes, hash) {
             return Ok(known);
