@@ -99,7 +99,9 @@ def stores(random: Random, has_library: bool) -> str:
         length = table.length()
         kind = random.choice(("store", "store", "append", *(("rawset", "insert", "remove") * has_library)))
         if length is None or kind in ("store", "rawset"):
-            lines.append(f"rawset(sparse, {key}, {value})" if kind == "rawset" else f"sparse[{key}] = {value}")
+            lines.append(
+                f"rawset(sparse, {key}, {value})" if kind == "rawset" else f"sparse[{key}] = {value}"
+            )
             store(key, value)
         elif kind == "append":
             lines.append(f"sparse[#sparse + 1] = {value}")
