@@ -350,7 +350,7 @@ fn slow_instructions_cost_more_than_a_step() {
 #[test]
 fn whatever_may_miss_the_cache_costs_more_in_a_large_heap() {
     let setup = "local t, u = {}, {} for i = 1, 100 do t[i] = '' u = setmetatable({}, { __index = u }) end
-        local s, holes = ('x'):rep(100), {} for i = 0, 31 do holes[2 ^ i] = 1 end";
+        local s, holes = ('x'):rep(100), {} for i = 1, 33 do holes[-i] = 1 end for i = 0, 29 do holes[2 ^ i] = 1 end";
     for (work, reads) in [
         ("table.concat(t)", 100),
         ("table.unpack(t)", 100),
