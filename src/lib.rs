@@ -38,7 +38,6 @@ mod limits;
 mod lines;
 mod number;
 pub mod service;
-mod sorting;
 mod stdlib;
 pub mod syntax;
 #[allow(unsafe_code)]
@@ -50,6 +49,8 @@ pub use dialect::Dialect;
 pub use json::Encoding;
 pub use limits::{Limit, Limits};
 pub use stdlib::Libraries;
+#[cfg(target_family = "wasm")]
+pub use stdlib::{Clock, set_clock};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]

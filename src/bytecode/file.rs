@@ -1,15 +1,19 @@
 //! The `.luac` file format: writing it, and reading it from untrusted bytes.
 
 use super::{
-    Capture, Chunk, Constant, Instruction, Local, Opcode, Prototype, Span, TemplateEntry, checksum::crc32,
+    ByteHasher, Capture, Chunk, Constant, Instruction, Local, Opcode, Prototype, Span, TemplateEntry,
 };
 use crate::Dialect;
 
-/// The escape byte cannot start Lua source, and is how `load` tells the two apart.
-pub const MAGIC: &[u8] = b"\x1bDSTLua";
+const MAGIC: &[u8] = b"\x1bDSTLua";
 const VERSION: u8 = 1;
 const CHECKSUM_AT: usize = MAGIC.len() + 1;
 const BODY_AT: usize = CHECKSUM_AT + 4;
+
+/// The escape byte cannot start Lua source, so it alone tells the two apart.
+pub fn is_bytecode(input: &[u8]) -> bool {
+    input.first() == MAGIC.first()
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LoadError {
@@ -35,7 +39,7 @@ impl Chunk {
             out.bytes(&self.name);
         }
         out.list(&self.constants[Constant::PRESET.len()..], |out, constant| match *constant {
-            Constant::String(span) => out.number(span.length + 1),
+            Constant::String { span, .. } => out.number(span.length + 1),
             Constant::Number(number) => {
                 out.number(0);
                 out.0.extend(number.to_le_bytes());
@@ -53,7 +57,7 @@ impl Chunk {
                 out.debug_information(self, prototype);
             }
         });
-        let checksum = crc32(&out.0[BODY_AT..]);
+        let checksum = crc32fast::hash(&out.0[BODY_AT..]);
         out.0[CHECKSUM_AT..BODY_AT].copy_from_slice(&checksum.to_le_bytes());
         out.0
     }
@@ -69,7 +73,7 @@ impl Chunk {
             VERSION => {}
             newer => return Err(LoadError::Newer(newer)),
         }
-        if header[CHECKSUM_AT..] != crc32(body).to_le_bytes() {
+        if header[CHECKSUM_AT..] != crc32fast::hash(body).to_le_bytes() {
             return Err(LoadError::Checksum);
         }
         let chunk = Reader(body).chunk().map_err(LoadError::Malformed)?;
@@ -208,19 +212,28 @@ impl<'a> Reader<'a> {
                 Some(length) => {
                     let span = Span { start, length };
                     start = start.checked_add(length).ok_or(CUT_SHORT)?;
-                    Constant::String(span)
+                    Constant::String { span, hash: 0 }
                 }
             };
             chunk.constants.push(constant);
         }
         chunk.strings = self.bytes()?.to_vec();
-        if chunk.strings.len() == start as usize { Ok(()) } else { Err("its strings have the wrong length") }
+        if chunk.strings.len() != start as usize {
+            return Err("its strings have the wrong length");
+        }
+        let hasher = ByteHasher::default();
+        for constant in &mut chunk.constants {
+            if let Constant::String { span, hash } = constant {
+                *hash = hasher.hash(&chunk.strings[span.range()]);
+            }
+        }
+        Ok(())
     }
 
     fn function(&mut self, chunk: &mut Chunk) -> Read<Prototype> {
         let [parameters, registers, is_vararg] = self.array()?;
         let captures = self.records()?;
-        if captures.len() > usize::from(u8::MAX) {
+        if captures.len() > 1 << u8::BITS {
             return Err("a function has too many upvalues");
         }
         let capture =

@@ -2,10 +2,10 @@
 //! normative description. This module knows neither syntax nor values.
 
 mod arithmetic;
-mod checksum;
 mod chunk;
 mod extract;
 mod file;
+mod hash;
 mod listing;
 mod naming;
 mod opcode;
@@ -13,6 +13,7 @@ mod verify;
 
 pub use arithmetic::{Arithmetic, floor};
 pub use chunk::*;
-pub use file::{LoadError, MAGIC};
+pub use file::{LoadError, is_bytecode};
+pub use hash::{ByteHasher, spread};
 pub use naming::{Origin, Variable};
 pub use opcode::{Instruction, Opcode, Operand};

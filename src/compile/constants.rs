@@ -2,12 +2,11 @@
 
 use super::Compiler;
 use crate::{
-    bytecode::{Chunk, Constant, Span},
+    Dialect,
+    bytecode::{ByteHasher, Chunk, Constant, Span, spread},
     syntax::{self, SyntaxKind, Token},
 };
-use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use std::hash::{BuildHasher, Hasher};
 
 pub(super) const RECENT: usize = 128;
 
@@ -16,17 +15,20 @@ pub(super) struct Constants {
     strings: Vec<u8>,
     /// Each constant's index, with its hash.
     known: HashTable<(u32, u32)>,
-    hasher: RandomState,
+    hasher: ByteHasher,
     /// The constants of recent tokens, by identity. The parser shares tokens, so most need no hashing.
     recent: [(usize, u32); RECENT],
     /// Where a literal's escapes are worked out.
     scratch: Vec<u8>,
 }
 
-/// The table takes its bucket from the low bits of a hash and a tag from the high ones.
-#[inline(always)]
-fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+/// Lua 5.1 stores `0` and `-0` of one function as one constant: whichever it needs first.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Zero {
+    #[default]
+    Undecided,
+    Positive,
+    Negative,
 }
 
 /// A generous guess, so that few vectors have to grow.
@@ -45,12 +47,11 @@ impl Constants {
         let expected = expected_constants(source_length);
         let mut list = Vec::with_capacity(expected + Constant::PRESET.len());
         list.extend(Constant::PRESET);
-        let (known, strings) = (HashTable::with_capacity(expected), Vec::with_capacity(expected * 24));
         Self {
             list,
-            strings,
-            known,
-            hasher: RandomState::default(),
+            strings: Vec::with_capacity(expected * 24),
+            known: HashTable::with_capacity(expected),
+            hasher: ByteHasher::default(),
             recent: [(0, 0); RECENT],
             scratch: Vec::new(),
         }
@@ -62,7 +63,7 @@ impl Constants {
 
     #[inline(always)]
     pub fn is_string(&self, index: u32) -> bool {
-        matches!(self.list[index as usize], Constant::String(_))
+        matches!(self.list[index as usize], Constant::String { .. })
     }
 
     #[inline(always)]
@@ -81,8 +82,8 @@ impl Constants {
         index
     }
 
-    pub fn number(&mut self, number: f64) -> u32 {
-        let hash = self.hasher.hash_one(number.to_bits()) as u32;
+    fn number(&mut self, number: f64) -> u32 {
+        let hash = self.hasher.hash(&number.to_le_bytes());
         self.find(
             hash,
             |known| matches!(known, Constant::Number(known) if known.to_bits() == number.to_bits()),
@@ -91,27 +92,48 @@ impl Constants {
     }
 
     pub fn string(&mut self, bytes: &[u8]) -> u32 {
-        let mut hasher = self.hasher.build_hasher();
-        hasher.write(bytes);
-        let hash = hasher.finish() as u32;
+        let hash = self.hasher.hash(bytes);
         self.find(
             hash,
-            |known| matches!(known, Constant::String(span) if self.strings[span.range()] == *bytes),
+            |known| matches!(known, Constant::String { span, .. } if self.strings[span.range()] == *bytes),
         )
         .unwrap_or_else(|| {
             let span = Span::append(&mut self.strings, bytes);
-            self.add(hash, Constant::String(span))
+            self.add(hash, Constant::String { span, hash })
         })
     }
 }
 
 impl Compiler<'_> {
+    /// What a token or a node is remembered by. Its zeros depend on the function that it is in.
+    #[inline(always)]
+    pub(super) fn cache_key(&self, identity: usize) -> usize {
+        identity + self.function.zero as usize
+    }
+
+    /// The value that `number` has as a constant of this function.
+    #[inline(always)]
+    pub(super) fn merge_zero(&mut self, number: f64) -> f64 {
+        if number != 0.0 || self.dialect == Dialect::Lua52 {
+            return number;
+        }
+        if self.function.zero == Zero::Undecided {
+            self.function.zero = if number.is_sign_negative() { Zero::Negative } else { Zero::Positive };
+        }
+        if self.function.zero == Zero::Negative { -0.0 } else { 0.0 }
+    }
+
+    pub(super) fn number_constant(&mut self, number: f64) -> u32 {
+        let number = self.merge_zero(number);
+        self.constants.number(number)
+    }
+
     /// The constant for a literal, or for a name as a string.
     #[inline(always)]
     pub(super) fn token_constant(&mut self, token: Token) -> u32 {
         let slot = recent_slot(token.identity());
         match self.constants.recent[slot] {
-            (identity, constant) if identity == token.identity() => constant,
+            (key, constant) if key == self.cache_key(token.identity()) => constant,
             _ => self.new_token_constant(token, slot),
         }
     }
@@ -121,12 +143,12 @@ impl Compiler<'_> {
         let constant = match token.kind() {
             SyntaxKind::Name => self.constants.string(token.bytes()),
             SyntaxKind::String => self.string_constant(token),
-            SyntaxKind::Number => self.constants.number(self.number_of(token)),
+            SyntaxKind::Number => self.number_constant(self.number_of(token)),
             SyntaxKind::False => Constant::FALSE,
             SyntaxKind::True => Constant::TRUE,
             _ => Constant::NIL,
         };
-        self.constants.recent[slot] = (token.identity(), constant);
+        self.constants.recent[slot] = (self.cache_key(token.identity()), constant);
         constant
     }
 

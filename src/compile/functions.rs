@@ -1,7 +1,8 @@
 //! Function bodies, and the state kept for each.
 
 use super::{
-    Compiler, code::Register, labels::Labels, loops::Loop, operand::Operand, reader::Reader, scopes::Scope,
+    Compiler, code::Register, constants::Zero, labels::Labels, loops::Loop, operand::Operand, reader::Reader,
+    scopes::Scope,
 };
 use crate::{
     Dialect,
@@ -28,6 +29,7 @@ pub(super) struct Function<'a> {
     /// How often an inner function has captured one of its locals.
     pub captured_locals: usize,
     pub uses_ellipsis: bool,
+    pub zero: Zero,
 }
 
 impl<'a> Compiler<'a> {
@@ -80,6 +82,7 @@ impl<'a> Compiler<'a> {
             *self.instruction(instruction) = Instruction::new(Opcode::LoadNil, parameters, 1, 0, 0);
         }
         self.finish_function(outer, parameters, is_vararg);
+        self.forget_captures();
         self.function = self.enclosing.pop().expect("the enclosing function was pushed above");
         self.open(self.free(), Opcode::Closure, 0, self.free(), self.chunk.prototypes.len() as u32 - 1)
     }

@@ -49,8 +49,7 @@ pub struct Output(pub Box<dyn Write>);
 
 impl Default for Output {
     fn default() -> Self {
-        // A browser's standard output leads nowhere, so its buffering need not be downloaded.
-        Self(if cfg!(target_os = "unknown") { Box::new(io::sink()) } else { Box::new(io::stdout()) })
+        Self(Box::new(io::stdout()))
     }
 }
 
@@ -70,9 +69,7 @@ fn assert(vm: &mut Vm, args: Args) -> Result<Outcome> {
 fn error(vm: &mut Vm, args: Args) -> Result<Outcome> {
     let (value, level) = (args.get(vm, 1), args.integer_or(vm, 2, 1)?);
     Err(match (usize::try_from(level), vm.coerce_to_string(value)?) {
-        (Ok(level @ 1..), Some(message)) => {
-            vm.raise_text([&vm.where_prefix(level), message.bytes()].concat())
-        }
+        (Ok(level @ 1..), Some(message)) => vm.raise_at(vm.place_at(level), message.bytes()),
         _ => vm.raise(value),
     })
 }
@@ -133,7 +130,7 @@ fn get_metatable(vm: &mut Vm, args: Args) -> Result<Outcome> {
 }
 
 /// The second argument of a `setmetatable`.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[inline(always)]
 pub(super) fn metatable_argument(vm: &mut Vm, args: Args) -> Result<Option<Gc<Table>>> {
     match args.get(vm, 2) {
         value if value.as_table().is_some() || (value.is_nil() && args.count() >= 2) => Ok(value.as_table()),

@@ -4,7 +4,7 @@ use super::{functions, register};
 use crate::{
     bytecode::{self, Chunk},
     compile::{CompileError, compile},
-    vm::{Args, Fault, Gc, Outcome, Result, Table, Value, Vm, one},
+    vm::{Args, Fault, Gc, Outcome, Place, Result, Table, Value, Vm, one},
 };
 use std::sync::Arc;
 
@@ -76,7 +76,7 @@ pub fn load_chunk(
     // The end of a `#!` line is not part of the preamble.
     let body = &code[preamble..];
     let body = body.strip_prefix(b"\n").filter(|_| preamble > 0).unwrap_or(body);
-    let is_binary = body.first() == bytecode::MAGIC.first();
+    let is_binary = bytecode::is_bytecode(body);
     let mode = if is_binary && !vm.extension::<AllowsBytecode>().0 { b"t" } else { mode.unwrap_or(b"bt") };
     let kind = if is_binary { "binary" } else { "text" };
     if !mode.contains(&kind.as_bytes()[0]) {
@@ -94,7 +94,8 @@ pub fn load_chunk(
         match compile(code, preamble, vm.dialect, vm.heap.room()) {
             Ok(chunk) => Chunk { name: name.to_vec(), ..chunk }.compacted(),
             Err(CompileError::Syntax(error)) => {
-                return Err(complain(vm, format!(":{}: {error}", error.line)));
+                let place = Place { file: bytecode::short_name(name), line: Some(error.line) };
+                return Err(vm.raise_at(Some(place), error.message.as_bytes()));
             }
             Err(CompileError::TooLarge) => return Err(Fault::Memory),
         }

@@ -40,6 +40,7 @@ pub use inspect::{Activation, Slot};
 pub use metatable::Event;
 pub use object::{Gc, Userdata};
 pub use pin::Pin;
+pub use recover::Place;
 pub use string::Str;
 pub use table::{Entry, Table};
 pub use thread::{Status, Thread};
@@ -199,7 +200,10 @@ impl Vm {
 
     /// `table[name]`, without metamethods.
     pub fn get_field(&self, table: Gc<Table>, name: impl AsRef<[u8]>) -> Value {
-        self.interner.find(name.as_ref()).1.map_or(Value::NIL, |key| table.get(key.into()))
+        let name = name.as_ref();
+        self.interner
+            .find(name, self.interner.hasher.hash(name))
+            .map_or(Value::NIL, |key| table.get(key.into()))
     }
 
     /// `table[name] = value`, without metamethods.

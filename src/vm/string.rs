@@ -1,12 +1,11 @@
 //! Strings. All of them are interned, so equality and table look-ups never read their bytes.
 
 use super::{Fault, Gc, Result, Value, Vm, heap::BYTES_PER_STEP, object::Mark};
-use crate::number;
-use std::{
-    cell::Cell,
-    hash::{BuildHasher, Hasher},
-    slice,
+use crate::{
+    bytecode::{ByteHasher, spread},
+    number,
 };
+use std::{cell::Cell, slice};
 
 /// The bytes follow this header.
 #[repr(C)]
@@ -14,6 +13,9 @@ pub struct Str {
     pub(super) mark: Mark,
     /// A fact about the bytes that a higher layer has worked out and wants to keep; 0 at first.
     pub note: Cell<u8>,
+    /// The length of the `file:line: ` that the VM put at the start of an error message, or 0. It stays
+    /// with the string, however a script passes that on.
+    pub(super) place_length: Cell<u8>,
     hash: u32,
     length: u32,
 }
@@ -46,20 +48,17 @@ impl Gc<Str> {
 #[derive(Default)]
 pub(super) struct Interner {
     pub strings: hashbrown::HashTable<Gc<Str>>,
-    hasher: foldhash::fast::RandomState,
+    pub hasher: ByteHasher,
 }
 
 impl Interner {
     /// The memory that each string costs here, at worst.
     pub const OVERHEAD: usize = 20;
 
-    /// The hash of `bytes`, and their string if there is one.
+    /// The string of `bytes`, if there is one.
     #[inline(always)]
-    pub fn find(&self, bytes: &[u8]) -> (u32, Option<Gc<Str>>) {
-        let mut hasher = self.hasher.build_hasher();
-        hasher.write(bytes);
-        let hash = hasher.finish() as u32;
-        (hash, self.strings.find(spread(hash), |known| known.hash == hash && known.bytes() == bytes).copied())
+    pub fn find(&self, bytes: &[u8], hash: u32) -> Option<Gc<Str>> {
+        self.strings.find(spread(hash), |known| known.hash == hash && known.bytes() == bytes).copied()
     }
 
     pub fn reserve(&mut self, additional: usize) {
@@ -75,24 +74,29 @@ impl Interner {
     }
 }
 
-/// The set takes its bucket from the low bits of a hash and a tag from the high ones.
-#[inline(always)]
-fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
-}
-
 impl Vm {
     pub fn intern(&mut self, bytes: &[u8]) -> Result<Gc<Str>> {
-        self.heap.charge(2 + bytes.len() / (2 * BYTES_PER_STEP))?;
-        let (hash, known) = self.interner.find(bytes);
-        if let Some(known) = known {
+        self.intern_hashed(bytes, self.interner.hasher.hash(bytes))
+    }
+
+    #[inline(always)]
+    pub(super) fn intern_hashed(&mut self, bytes: &[u8], hash: u32) -> Result<Gc<Str>> {
+        debug_assert_eq!(hash, self.interner.hasher.hash(bytes));
+        self.heap.charge(2 + self.heap.access_cost + bytes.len() / (2 * BYTES_PER_STEP))?;
+        if let Some(known) = self.interner.find(bytes, hash) {
             return Ok(known);
         }
         self.check_length(bytes.len())?;
         if self.interner.strings.len() % 256 == 255 {
             self.heap.account(256 * Interner::OVERHEAD)?;
         }
-        let header = Str { mark: Mark::fresh(), note: Cell::new(0), hash, length: bytes.len() as u32 };
+        let header = Str {
+            mark: Mark::fresh(),
+            note: Cell::new(0),
+            place_length: Cell::new(0),
+            hash,
+            length: bytes.len() as u32,
+        };
         let string = self.heap.new_object(header, Str::HEAD.max(bytes.len()))?;
         // SAFETY: the block has room for the bytes behind the header.
         unsafe {
@@ -189,7 +193,7 @@ impl Vm {
     #[inline]
     pub fn coerce_to_number(&mut self, value: Value) -> Result<Option<f64>> {
         let Some(string) = value.as_string() else { return Ok(value.as_number()) };
-        self.heap.charge(8 + string.bytes().len())?;
+        self.heap.charge(8 + 2 * string.bytes().len())?;
         Ok(number::parse(string.bytes(), self.dialect).map(|number| Value::from(number).as_float()))
     }
 }

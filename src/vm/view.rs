@@ -28,7 +28,7 @@ impl Vm {
 
     /// The string with these bytes. It is nil if the state has none, and then no table has that key.
     pub fn view_string(&self, bytes: &[u8]) -> View<'_> {
-        View::new(self.interner.find(bytes).1.into())
+        View::new(self.interner.find(bytes, self.interner.hasher.hash(bytes)).into())
     }
 }
 

@@ -76,7 +76,7 @@ local function by_name(rows)
   return found
 end
 
-local vocabulary = { options = {}, presets = {}, levels = {}, generated = { task_set = {}, start_location = {} } }
+local vocabulary = { options = {}, presets = {}, levels = {} }
 
 for _, category in ipairs({ "WorldGen", "WorldSettings" }) do
   local all = Customize["Get" .. category .. "Options"]
@@ -111,19 +111,12 @@ local known = {}
 for _, level_type in ipairs(sorted_keys(LEVELTYPE)) do
   for _, list in ipairs({ Levels.GetWorldGenList(level_type), Levels.GetSettingsList(level_type) }) do
     for _, listed in ipairs(list) do
-      local worldgen, settings = Levels.GetDataForWorldGenID(listed.data), Levels.GetDataForSettingsID(listed.data)
-      local location = (worldgen or settings).location
       if not known[listed.data] then
         known[listed.data] = true
-        local preset = { id = listed.data, location = location, label = listed.text }
+        local worldgen, settings = Levels.GetDataForWorldGenID(listed.data), Levels.GetDataForSettingsID(listed.data)
+        local preset = { id = listed.data, location = (worldgen or settings).location, label = listed.text }
         preset.worldgen, preset.settings = wordless(worldgen), wordless(settings)
         table.insert(vocabulary.presets, preset)
-      end
-      -- The menu hides some choices from the locations that it offers, and generating accepts them all.
-      for name, row in pairs(by_name(Customize.GetWorldGenOptions(location, true))) do
-        for _, value in ipairs(vocabulary.generated[name] and values_of(row.options) or {}) do
-          vocabulary.generated[name][value] = true
-        end
       end
     end
   end

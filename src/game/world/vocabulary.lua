@@ -838,6 +838,5 @@ return {
       worldgen_name = "SURVIVAL_TOGETHER",
     },
   },
-  generated = { task_set = { default = true, classic = true, cave_default = true }, start_location = { default = true, plus = true, darkness = true, caves = true } },
   build = "740477",
 }

@@ -114,9 +114,7 @@ impl Vocabulary {
         let word = value.bytes().unwrap_or_default();
         let is_choice = |word: &[u8]| self.setting(key).is_none_or(|it| it.has(&Scalar::string(word).into()));
         match key.bytes().unwrap_or_default() {
-            b"task_set" | b"start_location" => {
-                self.data.field("generated").get(key).get(&Scalar::string(word)).is_truthy()
-            }
+            b"task_set" | b"start_location" => is_choice(word),
             b"boons" | b"touchstone" => is_choice(word.strip_prefix(b"ocean_").unwrap_or(word)),
             // The game picks one of several seasons at random.
             b"season_start" => {
@@ -170,7 +168,8 @@ impl<'a> Setting<'a> {
     }
 
     pub fn has(self, value: &Data) -> bool {
-        self.choices().any(|choice| choice == value)
+        let located = LOCATIONS.into_iter().flat_map(|location| self.0.field(location).field("choices").items());
+ self.choices().chain(located).any(|choice| choice == value)
     }
 
     /// The end of a message about a value that is not a choice.
