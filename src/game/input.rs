@@ -1,12 +1,18 @@
 //! Reads streams and zips within the limit on source.
 
 use crate::{Error, ErrorKind, Limit, Limits, Result};
+use flate2::read::DeflateDecoder;
+use rawzip::{
+    CompressionMethod, EntryFlags, MAX_CENTRAL_DIRECTORY_RECORD_SIZE, ReaderAt, ZipArchive,
+    ZipArchiveEntryWayfinder, ZipLocator,
+};
 use std::{
+    cell::RefCell,
+    collections::BTreeMap,
     fmt,
-    io::{Read, Seek},
+    io::{self, Read, Seek, SeekFrom},
     path::{Component, Path, PathBuf},
 };
-use zip::{ZipArchive, result::ZipError};
 
 /// The contents of a file. A zip is read only in part, which takes seeking.
 pub type Stream = Box<dyn Seekable>;
@@ -37,29 +43,58 @@ pub fn absolute(path: &Path) -> PathBuf {
     whole
 }
 
-pub struct Zip(ZipArchive<Stream>);
+/// A zip, and where each of its files is.
+pub struct Zip {
+    archive: ZipArchive<Shared>,
+    files: BTreeMap<String, (ZipArchiveEntryWayfinder, CompressionMethod, EntryFlags)>,
+}
+
+/// A stream that several readers take turns with.
+struct Shared(RefCell<Stream>);
+
+impl ReaderAt for Shared {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        let mut stream = self.0.borrow_mut();
+        stream.seek(SeekFrom::Start(offset))?;
+        stream.read(buffer)
+    }
+}
 
 fn damaged(cause: impl fmt::Display) -> Error {
     Error::new(ErrorKind::Io, format!("cannot read this zip: {cause}"))
 }
 
 impl Zip {
-    pub fn open(stream: Stream) -> Result<Self> {
-        ZipArchive::new(stream).map(Self).map_err(damaged)
+    pub fn open(mut stream: Stream) -> Result<Self> {
+        let buffer = &mut vec![0; MAX_CENTRAL_DIRECTORY_RECORD_SIZE];
+        let size = stream.seek(SeekFrom::End(0))?;
+        let archive = ZipLocator::new().locate_in_reader(Shared(stream.into()), buffer, size);
+        let archive = archive.map_err(|(_, cause)| damaged(cause))?;
+        let mut files = BTreeMap::new();
+        let mut entries = archive.entries(buffer);
+        while let Some(entry) = entries.next_entry().map_err(damaged)? {
+            let name = String::from_utf8_lossy(entry.file_path().as_bytes()).into();
+            files.insert(name, (entry.wayfinder(), entry.compression_method(), entry.flags()));
+        }
+        Ok(Self { archive, files })
     }
 
     pub fn names(&self) -> impl Iterator<Item = String> {
-        self.0.file_names().flatten().map(String::from)
+        self.files.keys().cloned()
     }
 
     /// Unpacks one file, if there is one of this name.
     pub fn read(&mut self, name: &str, limits: &Limits) -> Result<Option<Vec<u8>>> {
-        let mut entry = match self.0.by_name(name) {
-            Err(ZipError::FileNotFound) => return Ok(None),
-            entry => entry.map_err(damaged)?,
+        let Some(&(place, method, flags)) = self.files.get(name) else { return Ok(None) };
+        let entry = self.archive.get_entry(place).map_err(damaged)?;
+        let unpacked: Box<dyn Read> = match method {
+            _ if flags.is_encrypted() => return Err(damaged("it needs a password")),
+            CompressionMethod::STORE => Box::new(entry.reader()),
+            CompressionMethod::DEFLATE => Box::new(DeflateDecoder::new(entry.reader())),
+            _ => return Err(damaged(format_args!("it is packed with {method:?}, not with deflate"))),
         };
-        let size = entry.size();
-        let bytes = read_limited(&mut entry, size, limits);
+        let bytes =
+            read_limited(&mut entry.verifying_reader(unpacked), place.uncompressed_size_hint(), limits);
         bytes.map(Some).map_err(|error| if error.kind() == ErrorKind::Io { damaged(error) } else { error })
     }
 }

@@ -4,11 +4,11 @@
 //! checking of arguments happens here, and each language's types are generated from `spec/schemas`.
 //!
 //! ```
-//! use dstlua::service::serve;
-//! use std::{io::Cursor, sync::Arc};
+//! use dstlua::service::{Host, serve};
+//! use std::io::Cursor;
 //!
 //! let request = r#"{ "operation": "run", "source": 0, "options": { "locale": "fr" } }"#;
-//! let response = serve(request, Arc::new(|_| Box::new(Cursor::new("return locale"))));
+//! let response = serve(request, Host::new(|_| Box::new(Cursor::new("return locale"))));
 //! assert_eq!(response.json.as_deref(), Some(&br#""fr""#[..]));
 //! ```
 
@@ -19,5 +19,5 @@ mod schemas;
 mod settings;
 
 pub use operations::serve;
-pub use request::{Attachments, Notes, Response};
+pub use request::{Host, Notes, Response};
 pub use settings::{Environment, Reading, Settings, assignment};

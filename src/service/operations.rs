@@ -1,27 +1,27 @@
 //! Carries out a request.
 
 use super::{
-    request::{Attachments, Operation, Request, Response, ServerFiles},
+    request::{Host, Operation, Request, Response, ServerFiles},
     settings::{Settings, Switches},
 };
 use crate::{
     Error, ErrorKind, Result, Spelling,
     game::{
-        self, Installed, Options, Output,
+        self, Checked, Installed, Options, Output,
         edit::{self, Edit},
-        server::{Answer, FileError, MemoryFiles, Plan, Server},
+        server::{Answer, FileError, Files, MemoryFiles, Plan, Server},
     },
     json,
     syntax::Format,
 };
 use serde::Serialize;
 use serde_json::{Map, Value as Json};
-use std::{io::Read, path::Path, sync::Arc};
+use std::{collections::BTreeMap, io::Read, path::Path, sync::Arc};
 
 /// Answers the JSON of a request, as `spec/schemas/request.json` describes it. A failure is in the notes.
-pub fn serve(request: &str, attachments: Attachments) -> Response {
+pub fn serve(request: &str, host: Host) -> Response {
     let mut response = Response::default();
-    let outcome = Call::new(request, attachments, &mut response).and_then(|mut call| call.perform());
+    let outcome = Call::new(request, host, &mut response).and_then(|mut call| call.perform());
     response.notes.error = outcome.err().map(|error| error.spelled(Spelling::CamelCase));
     response
 }
@@ -35,21 +35,21 @@ struct Call<'a> {
     settings: Settings,
     switches: Switches,
     options: Options,
-    attachments: Attachments,
+    host: Host,
     response: &'a mut Response,
 }
 
 impl<'a> Call<'a> {
-    fn new(text: &str, attachments: Attachments, response: &'a mut Response) -> Result<Self> {
+    fn new(text: &str, host: Host, response: &'a mut Response) -> Result<Self> {
         let request: Request =
             serde_json::from_str(text).map_err(|error| usage(format!("cannot pass this value: {error}")))?;
-        if !request.values.is_null() {
+        if !request.values.is_null() || request.options.contains_key("set") {
             edit::refuse_rounding(text.as_bytes())?;
         }
         let (settings, switches) = Settings::from_json(&request.options)?;
         let file_name = settings.reading.file_name.clone().unwrap_or_else(|| "input".into());
         let options = Options { file_name, spelling: Spelling::CamelCase, ..settings.options() };
-        Ok(Self { request, settings, switches, options, attachments, response })
+        Ok(Self { request, settings, switches, options, host, response })
     }
 
     fn perform(&mut self) -> Result<()> {
@@ -68,7 +68,7 @@ impl<'a> Call<'a> {
 
     /// One byte past the limit is enough to be refused.
     fn read(&self, attachment: usize) -> Result<Vec<u8>> {
-        let mut stream = (self.attachments)(attachment);
+        let mut stream = (self.host.attachments)(attachment);
         let limit = self.options.limits_for(&self.options.file_name).source.saturating_add(1);
         let mut bytes = vec![
             0;
@@ -167,29 +167,36 @@ impl<'a> Call<'a> {
         Ok(())
     }
 
-    fn on_server(
-        &mut self,
-        ServerFiles { files: attached, path, game, mods }: ServerFiles,
-    ) -> Result<(), FileError> {
+    fn attached_files(&mut self, attached: BTreeMap<String, usize>) -> Arc<dyn Files> {
+        self.host.write = None;
         let mut files = MemoryFiles::default();
         for (path, attachment) in attached {
-            let attachments = self.attachments.clone();
+            let attachments = self.host.attachments.clone();
             files.insert_with(Path::new(&path), Box::new(move || attachments(attachment)));
         }
-        let files = Arc::new(files);
+        Arc::new(files)
+    }
+
+    fn on_server(&mut self, ServerFiles { files, path, game, mods }: ServerFiles) -> Result<(), FileError> {
+        let files = files.map_or(self.host.files.clone(), |attached| self.attached_files(attached));
         let mods: Vec<_> = mods.iter().map(Path::new).collect();
-        let installed = Installed::at(&(files.clone() as _), game.as_deref().map(Path::new), &mods)?;
+        let installed = Installed::at(&files, game.as_deref().map(Path::new), &mods)?;
         let options = self.options.clone();
         let settings = self.settings.clone();
         let server = settings.server(files, Path::new(&path), installed.as_ref(), &options);
         let here = FileError::at(server.path);
+        let file_name = settings.reading.file_name.as_deref();
         match self.request.operation {
             Operation::Check => {
                 let mut found = Vec::new();
-                server.check(&mut |mut file| {
+                let mut sink = |mut file: Checked| {
                     file.ignore(&self.switches.ignore);
                     found.extend(file.diagnostics);
-                });
+                };
+                match file_name {
+                    Some(_) => server.check_script(&server.script(file_name).map_err(&here)?, &mut sink),
+                    None => server.check(&mut sink),
+                }
                 self.give(&found)
             }
             Operation::ListMods => {
@@ -212,12 +219,21 @@ impl<'a> Call<'a> {
             | Operation::SetModOptions => {
                 return self.changes(&server.edit_mods(&self.edit().map_err(here)?)?, &server);
             }
-            Operation::Run
-            | Operation::Compile
-            | Operation::Listing
-            | Operation::Tree
-            | Operation::Info
-            | Operation::Patch => Err(usage("this operation needs one file, not a server")),
+            Operation::Patch => {
+                let edit = self.edit().map_err(here)?;
+                return self.changes(&Plan::for_tables(&[path.as_str().into()], &edit, &options), &server);
+            }
+            Operation::Run | Operation::Compile | Operation::Listing | Operation::Tree | Operation::Info => {
+                let script = server.script(file_name).map_err(here)?;
+                self.options = script.options(&options, server.folder_name);
+                let outcome = match self.request.operation {
+                    Operation::Info => {
+                        server.info_json(&script, &self.options).map(|it| self.give_output(it))
+                    }
+                    _ => self.on_source(&script.bytes),
+                };
+                return outcome.map_err(FileError::at(&script.path));
+            }
         }
         .map_err(here)
     }
@@ -229,7 +245,7 @@ impl<'a> Call<'a> {
 
     fn changes(&mut self, plan: &Plan, server: &Server) -> Result<(), FileError> {
         let Response { attachments, notes, .. } = self.response;
-        for update in plan.preview(&*server.files)? {
+        for update in self.host.write.map_or_else(|| plan.preview(&*server.files), |write| write(plan))? {
             let path = update.path.to_string_lossy().into_owned();
             notes.warnings.extend(update.edited.warnings.iter().map(|warning| format!("{path}: {warning}")));
             if update.is_change() {

@@ -2,14 +2,33 @@
 
 use crate::{
     Error,
-    game::{Diagnostic, server::Stream},
+    game::{
+        Diagnostic,
+        server::{FileError, Files, MemoryFiles, Plan, Stream, Update},
+    },
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 use std::{collections::BTreeMap, sync::Arc};
 
-/// Opens the bytes that a request refers to by a number. They are fetched only as far as they are needed.
-pub type Attachments = Arc<dyn Fn(usize) -> Stream + Send + Sync>;
+/// What a binding lends to a call.
+pub struct Host {
+    /// Opens the bytes that a request refers to by a number. They are fetched only as far as they are needed.
+    pub attachments: Arc<dyn Fn(usize) -> Stream + Send + Sync>,
+    /// Where a server is, if the request does not attach its files.
+    pub files: Arc<dyn Files>,
+    /// Writes an edit of those files. Without it, edits are only worked out.
+    pub write: Option<Write>,
+}
+
+type Write = fn(&Plan) -> Result<Vec<Update>, FileError>;
+
+impl Host {
+    /// A host with no files of its own.
+    pub fn new(attachments: impl Fn(usize) -> Stream + Send + Sync + 'static) -> Self {
+        Self { attachments: Arc::new(attachments), files: Arc::new(MemoryFiles::default()), write: None }
+    }
+}
 
 /// One call. It is about `source` or about `server`.
 #[derive(Deserialize)]
@@ -22,7 +41,7 @@ pub(super) struct Request {
     pub source: Option<usize>,
     /// For `source`: the attachments that hold the installed manifests, by the names of their folders.
     pub mods: Option<BTreeMap<String, usize>>,
-    /// A whole server.
+    /// A whole server, or one file with what lies around it.
     pub server: Option<ServerFiles>,
     /// For edits of mods: Workshop ids, or the names of folders.
     #[serde(default)]
@@ -63,9 +82,9 @@ pub(super) enum Operation {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct ServerFiles {
-    /// The attachment of each file, by its path with `/` between names.
-    pub files: BTreeMap<String, usize>,
-    /// The cluster, one of its shards, or one file. The default is the top folder.
+    /// The attachment of each file, by its path with `/` between names. Without this, the files are the host's.
+    pub files: Option<BTreeMap<String, usize>>,
+    /// The cluster, one of its shards, a mod, or one file. The default is the top folder.
     #[serde(default)]
     pub path: String,
     /// The dedicated server's install, which stands for its `mods`, its `ugc_mods` and its `scripts.zip`.

@@ -31,7 +31,7 @@ struct ScanInfoRow {
 /// The options of a request. Every operation takes every option, so that one object can serve them all.
 #[derive(JsonSchema)]
 #[expect(dead_code, reason = "only its schema is wanted")]
-struct Settings {
+struct CallOptions {
     #[serde(flatten)]
     environment: Environment,
     #[serde(flatten)]
@@ -75,7 +75,7 @@ fn assert_current<T: JsonSchema>(name: &str, settings: &SchemaSettings) {
 fn schemas_match_the_types() {
     let read = &SchemaSettings::draft2020_12();
     assert_current::<Request>("request.json", read);
-    assert_current::<Settings>("options.json", read);
+    assert_current::<CallOptions>("options.json", read);
     let written = &read.clone().for_serialize();
     assert_current::<Notes>("notes.json", written);
     assert_current::<Info>("info.json", written);

@@ -240,11 +240,18 @@ impl Settings {
         }
     }
 
-    /// Reads the `options` of a request.
+    /// Reads `options` as a request gives them.
+    pub fn parse(options: &Map<String, Json>) -> Result<Self> {
+        Ok(Self::from_json(options)?.0)
+    }
+
     pub(super) fn from_json(members: &Map<String, Json>) -> Result<(Self, Switches)> {
         let mut settings = Self::default();
         let mut switches = Switches::default();
         for (name, value) in members {
+            if value.is_null() {
+                continue;
+            }
             let set = settings.environment.set(name, value).or_else(|| settings.reading.set(name, value));
             let message = match set.or_else(|| switches.set(name, value)) {
                 Some(Ok(())) => continue,

@@ -18,8 +18,12 @@ mod summary;
 pub use archive::{Packed, is_zip, unpack};
 pub use check::check;
 pub use crashes::When;
-pub use describe::{describe, describe_json, info, info_json, write_info};
+pub use describe::{describe_json, info, info_json};
 pub use folder::*;
 pub use info::{Choice, Dependency, GameMode, Icon, Info, OptionRow, RowKind, Scope};
-pub use manifest::Ran;
 pub use summary::{Crash, OptionTable, Settable, Summary};
+#[cfg(feature = "files")]
+pub use {
+    describe::{describe, write_info},
+    manifest::Ran,
+};

@@ -3,7 +3,7 @@
 use super::{options::Options, wrapper};
 use crate::{
     Chunk, Dialect, Error, ErrorKind, Limit, Limits, Result,
-    bytecode::{Instruction, Opcode},
+    bytecode::{self, Instruction, Opcode},
     game::{
         kind::{FileKind, Home},
         profile::Profile,
@@ -79,11 +79,12 @@ fn unless_manifest(source: &[u8]) -> Profile {
 
 /// The compiler has worked out which names are globals, so its instructions are asked.
 fn sets_api_version(Chunk(chunk): &Chunk) -> bool {
+    let environment = bytecode::Chunk::environment_name(chunk.dialect);
     chunk.prototypes.iter().any(|function| {
         chunk.code_of(function).iter().any(|&Instruction { opcode, b: upvalue, d: name, .. }| {
             opcode == Opcode::SetUpvalueField
                 && matches!(chunk.string(name), Some(b"api_version" | b"api_version_dst"))
-                && chunk.describe_upvalue(function, upvalue).name == b"_ENV"
+                && chunk.describe_upvalue(function, upvalue).name == environment
         })
     })
 }

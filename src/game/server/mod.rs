@@ -41,6 +41,7 @@ mod plan;
 mod report;
 mod saves;
 mod script;
+mod single;
 mod strays;
 mod worlds;
 

@@ -1,57 +1,70 @@
 /** The package's functions, the same in Node and in a browser. */
 
-import type { Call } from "../generated/binding.js";
 import type { Info } from "../generated/info.js";
 import type { ListedMod } from "../generated/mod-list.js";
 import type { Diagnostic } from "../generated/problems.js";
-import { OBJECT, TABLE, toJson, toModId } from "./arguments.js";
-import { perform } from "./instance.js";
-import type { Edited, Json, JsonObject, ModId, Options, Source, SyntaxTree } from "./types.js";
+import type { Operation, Request } from "../generated/request.js";
+import type { WorldOptions } from "../generated/world-options.js";
+import { toModIds, toPatch, toValues } from "./arguments.js";
+import { decoder } from "./instance.js";
+import { Attachments, type Response, perform } from "./request.js";
+import type { Edited, Json, JsonObject, ModId, ModIds, Options, Source, SyntaxTree } from "./types.js";
 
 export type * from "../generated/info.js";
-export type { EffectiveOption, ListedMod } from "../generated/mod-list.js";
+export type { EffectiveOption, ListedMod, ValueSource } from "../generated/mod-list.js";
+export type { Profile } from "../generated/options.js";
 export type { Diagnostic } from "../generated/problems.js";
+export type { Snapshot } from "../generated/saves.js";
+export type * from "../generated/world-options.js";
+export type { ChangedSetting, ShardWorld } from "../generated/worlds.js";
 export { DstluaError } from "./error.js";
+export { Server } from "./server.js";
 export type * from "./types.js";
 
-/** Runs source or bytecode in the sandbox. A manifest gives its globals, other files what they return. */
+function ask(request: Request, source: Source, options: Options): Response {
+  const attached = new Attachments();
+  return perform({ ...request, source: attached.add("the source", source) }, attached, options);
+}
+
+const bytesOf = ({ attachments: [bytes] }: Response): Uint8Array => bytes ?? new Uint8Array();
+
+/** Runs source, bytecode or a save in the sandbox. A manifest gives its globals, other files what they return. */
 export function run(source: Source, options: Options = {}): Json {
-  return JSON.parse(perform(source, options, (call, input) => call.run(input))) as Json;
+  return ask({ operation: "run" }, source, options).result as Json;
 }
 
 /** Compiles to bytecode, which the other functions and the `dstlua` command load without parsing. */
 export function compile(source: Source, options: Options = {}): Uint8Array {
-  return perform(source, options, (call, input) => call.compile(input, options.strip ?? false));
+  return bytesOf(ask({ operation: "compile" }, source, options));
 }
 
 /** The instructions of source or bytecode, as text. */
 export function listing(source: Source, options: Options = {}): string {
-  return perform(source, options, (call, input) => call.listing(input));
+  return ask({ operation: "listing" }, source, options).result as string;
 }
 
 /** The lossless syntax tree, also of a broken file. */
 export function tree(source: Source, options: Options = {}): SyntaxTree {
-  return JSON.parse(perform(source, options, (call, input) => call.tree(input))) as SyntaxTree;
+  return ask({ operation: "tree" }, source, options).result as SyntaxTree;
 }
 
 /** A manifest as the game understands it. One that fails still has an answer, with `loads` false. */
 export function info(source: Source, options: Options = {}): Info {
-  return JSON.parse(perform(source, options, (call, input) => call.info(input))) as Info;
+  return ask({ operation: "info" }, source, options).result as Info;
 }
 
 /** The problems of a manifest, or of the server file that `fileName` names. */
 export function check(source: Source, options: Options = {}): Diagnostic[] {
-  return JSON.parse(perform(source, options, (call, input) => call.check(input))) as Diagnostic[];
+  return ask({ operation: "check" }, source, options).result as Diagnostic[];
 }
 
-const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+/** The game's world settings and presets, without labels. `Server` can read an install's own. */
+export function worldOptions(): WorldOptions {
+  return perform({ operation: "worldOptions" }, new Attachments(), {}).result as WorldOptions;
+}
 
-function edit<Given extends Source>(
-  source: Given,
-  options: Options,
-  operation: (call: Call, input: Uint8Array) => Uint8Array,
-): Edited<Given> {
-  const edited = perform(source, options, operation);
+function edit<Given extends Source>(request: Request, source: Given, options: Options): Edited<Given> {
+  const edited = bytesOf(ask(request, source, options));
   return (typeof source === "string" ? decoder.decode(edited) : edited) as Edited<Given>;
 }
 
@@ -61,30 +74,28 @@ export function patch<Given extends Source>(
   changes: JsonObject | Json[],
   options: Options = {},
 ): Edited<Given> {
-  return edit(source, options, (call, input) => call.patch(input, toJson("the patch", changes, TABLE)));
+  return edit({ operation: "patch", values: toPatch(changes) }, source, options);
 }
 
-function editOfMods(action: "enable" | "disable" | "remove") {
-  return <Given extends Source>(source: Given, ids: ModId | readonly ModId[], options: Options = {}) =>
-    edit(source, options, (call, input) => call[action](input, [ids].flat().map(toModId)));
+function editOfMods(operation: Operation) {
+  return <Given extends Source>(source: Given, ids: ModIds, options: Options = {}) =>
+    edit({ operation, ids: toModIds(ids) }, source, options);
 }
 
 /** Reads and edits `modoverrides.lua`, keeping its comments and layout. An empty source has no mods. */
 export const mods = {
   /** The file's mods. The option `mods` adds their names, their load order and every option's value. */
   list(source: Source, options: Options = {}): ListedMod[] {
-    return JSON.parse(perform(source, options, (call, input) => call.list_mods(input))) as ListedMod[];
+    return ask({ operation: "listMods" }, source, options).result as ListedMod[];
   },
   /** Turns mods on, adding those that are not listed. */
-  enable: editOfMods("enable"),
+  enable: editOfMods("enableMods"),
   /** Turns mods off, keeping their options. */
-  disable: editOfMods("disable"),
+  disable: editOfMods("disableMods"),
   /** Removes mods and their options. */
-  remove: editOfMods("remove"),
+  remove: editOfMods("removeMods"),
   /** Sets options of a mod. `null` restores a default. */
   set<Given extends Source>(source: Given, id: ModId, values: JsonObject, options: Options = {}): Edited<Given> {
-    return edit(source, options, (call, input) =>
-      call.configure(input, toModId(id), toJson("the values", values, OBJECT)),
-    );
+    return edit({ operation: "setModOptions", ids: toModIds(id), values: toValues(values) }, source, options);
   },
 };

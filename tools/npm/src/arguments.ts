@@ -1,7 +1,7 @@
-/** Checks what callers pass, since JavaScript's have no compiler to do it. */
+/** Refuses what JSON would not carry faithfully. The library checks all the rest. */
 
 import { DstluaError } from "./error.js";
-import type { ModId, Options, Source } from "./types.js";
+import type { Json, JsonObject, ModIds } from "./types.js";
 
 type Rule = readonly [expected: string, accepts: (value: unknown) => boolean];
 
@@ -12,14 +12,10 @@ function typeName(value: unknown): string {
 
 const STRING: Rule = ["a string", (value) => typeof value === "string"];
 const BOOLEAN: Rule = ["true or false", (value) => typeof value === "boolean"];
-const FUNCTION: Rule = ["a function", (value) => typeof value === "function"];
+export const FUNCTION: Rule = ["a function", (value) => typeof value === "function"];
 export const OBJECT: Rule = ["a plain object", (value) => typeName(value) === "Object"];
-export const TABLE: Rule = ["a plain object or an array", (value) => OBJECT[1](value) || Array.isArray(value)];
-const LIMIT: Rule = [
-  "a whole number from 0, or Infinity",
-  (value) => typeof value === "number" && value >= 0 && Math.floor(value) === value,
-];
-const SOURCE: Rule = [
+const TABLE: Rule = ["a plain object or an array", (value) => OBJECT[1](value) || Array.isArray(value)];
+export const SOURCE: Rule = [
   "a string, a Uint8Array or an ArrayBuffer",
   (value) => typeof value === "string" || ["Uint8Array", "ArrayBuffer"].includes(typeName(value)),
 ];
@@ -32,65 +28,53 @@ const JSON_VALUE: Rule = [
   (value) => value === null || Number.isFinite(value) || [BOOLEAN, STRING, TABLE].some(([, is]) => is(value)),
 ];
 
-const OPTION_RULES: Record<keyof Options, Rule> = {
-  locale: STRING,
-  folderName: STRING,
-  fileName: STRING,
-  as: STRING,
-  set: OBJECT,
-  strip: BOOLEAN,
-  mods: OBJECT,
-  maxSource: LIMIT,
-  maxSteps: LIMIT,
-  maxMemory: LIMIT,
-  maxOutput: LIMIT,
-  onWarning: FUNCTION,
-  onPrint: FUNCTION,
-};
+/** A literal such as a Steam id has been rounded before it gets here. A round number such as 1e20 has not. */
+const UNROUNDED: Rule = [
+  "in quotes, since a number cannot hold so many digits",
+  (value) => !Number.isInteger(value) || Number.isSafeInteger(value) || !/^-?\d{15,}[1-9]0*$/.test(String(value)),
+];
 
-function expect(subject: string, value: unknown, [expected, accepts]: Rule): void {
+export function expect(subject: string, value: unknown, [expected, accepts]: Rule): void {
   if (!accepts(value)) {
     const found = typeof value === "number" ? String(value) : typeName(value).toLowerCase();
     throw new DstluaError("usage", `${subject} must be ${expected} (got ${found})`);
   }
 }
 
-export function checkOptions(options: Options): void {
-  expect("the options", options, OBJECT);
-  for (const [name, value] of Object.entries(options)) {
-    if (!Object.hasOwn(OPTION_RULES, name)) {
-      const known = Object.keys(OPTION_RULES).join(", ");
-      throw new DstluaError("usage", `unknown option ${JSON.stringify(name)}; the options are ${known}`);
-    }
-    if (value !== undefined) expect(`the option ${name}`, value, OPTION_RULES[name as keyof Options]);
-  }
+export function toModIds(ids: ModIds): string[] {
+  return [ids].flat().map((id) => {
+    expect("a mod's id", id, MOD_ID);
+    return String(id);
+  });
 }
 
-const encoder = new TextEncoder();
+export const toPatch = (patch: JsonObject | Json[]): Json => plain("the patch", patch, TABLE);
+export const toValues = (values: JsonObject): Json => plain("the values", values, OBJECT);
 
-/** Keeps just enough of an input that is over `limit` for the module to refuse it. */
-export function toBytes(subject: string, source: Source, limit: number): Uint8Array {
-  expect(subject, source, SOURCE);
-  if (typeof source === "string") return encoder.encode(source.slice(0, limit + 1));
-  const bytes = ArrayBuffer.isView(source) ? source : new Uint8Array(source);
-  return bytes.length > limit ? bytes.subarray(0, limit + 1) : bytes;
-}
-
-export function toModId(id: ModId): string {
-  expect("a mod's id", id, MOD_ID);
-  return String(id);
+export function toOption(name: string, value: unknown): unknown {
+  if (typeof value === "string") return value.toWellFormed();
+  // JSON has no infinity, so the library takes the word.
+  if (typeof value === "number") return value > Number.MAX_SAFE_INTEGER ? "Infinity" : isFinite(value) ? value : "NaN";
+  return value === undefined ? value : plain(`the option ${name}`, value, JSON_VALUE);
 }
 
 /** `JSON.stringify` alone would write NaN as `null`, which in an edit removes the key. */
-export function toJson(subject: string, whole: unknown, rule: Rule): string {
+function plain(subject: string, whole: unknown, rule: Rule): Json {
   expect(subject, whole, rule);
+  const text = checkedJson(whole, (name, value) => {
+    for (const rule of value === undefined ? [] : [JSON_VALUE, UNROUNDED]) {
+      expect(`${JSON.stringify(name)} in ${subject}`, value, rule);
+    }
+    return value;
+  });
+  return JSON.parse(text) as Json;
+}
+
+export function checkedJson(whole: unknown, replacer?: (name: string, value: unknown) => unknown): string {
   try {
-    return JSON.stringify(whole, (name, value: unknown) => {
-      if (value !== undefined) expect(`${JSON.stringify(name)} in ${subject}`, value, JSON_VALUE);
-      return value;
-    });
+    return JSON.stringify(whole, replacer);
   } catch (cause) {
     if (cause instanceof DstluaError) throw cause;
-    throw new DstluaError("usage", `${subject} cannot be written as JSON: ${String(cause)}`, { cause });
+    throw new DstluaError("usage", `an argument cannot be written as JSON: ${String(cause)}`, { cause });
   }
 }

@@ -1,87 +1,83 @@
-/** The one instance of the WebAssembly module, and how a call crosses into it. */
+/** The one instance of the WebAssembly module, and what `tools/wasm/host.rs` asks of its host. */
 
-import { Call, __wbg_reset_state as replaceInstance, initSync } from "../generated/binding.js";
-import { OBJECT, checkOptions, toBytes, toJson } from "./arguments.js";
 import { DstluaError } from "./error.js";
-import { Notes } from "./notes.js";
-import type { ErrorKind, Json, Options, Source } from "./types.js";
+import type { Source } from "./types.js";
 
-let isStarted = false;
-let isSpoiled = false;
+interface Exports {
+  memory: WebAssembly.Memory;
+  serve: (request: number) => void;
+}
+
+/** The parts of a response, as the module gives them. */
+export interface Parts {
+  notes: string;
+  json?: string;
+  attachments: Uint8Array[];
+}
+
+const encoder = new TextEncoder();
+export const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+const ABSENT = -1;
+
+let compiled: WebAssembly.Module | undefined;
+let idle: Exports | undefined;
+let running: { memory: WebAssembly.Memory; handles: Source[]; parts: Parts } | undefined;
+
+function call(): NonNullable<typeof running> {
+  if (!running) throw new Error("the module called its host outside a call");
+  return running;
+}
+
+/** Text is encoded only if the module asks for it. */
+function bytesOf(handle: number): Uint8Array {
+  const { handles } = call();
+  const source = handles[handle] ?? "";
+  if (ArrayBuffer.isView(source)) return source;
+  return (handles[handle] = typeof source === "string" ? encoder.encode(source) : new Uint8Array(source));
+}
+
+/** WebAssembly's integers arrive signed. */
+const view = (start: number, length: number): Uint8Array =>
+  new Uint8Array(call().memory.buffer, start >>> 0, length >>> 0);
+
+const host = {
+  size: (handle: number) => bytesOf(handle).length,
+  read(handle: number, offset: number, into: number, length: number) {
+    view(into, length).set(bytesOf(handle).subarray(offset, offset + length));
+    return 0;
+  },
+  open: () => ABSENT,
+  list: () => ABSENT,
+  give(part: number, start: number, length: number) {
+    const { parts } = call();
+    if (part === 2) parts.attachments.push(view(start, length).slice());
+    else parts[part === 0 ? "notes" : "json"] = decoder.decode(view(start, length));
+  },
+  now: () => Date.now() / 1000,
+  processor_time: () => performance.now() / 1000,
+  utc_offset: (time: number) => -60 * new Date(time * 1000).getTimezoneOffset(),
+};
 
 export function start(module: WebAssembly.Module): void {
-  initSync({ module });
-  isStarted = true;
+  compiled = module;
 }
 
-export function perform<Result>(
-  source: Source,
-  options: Options,
-  operation: (call: Call, input: Uint8Array) => Result,
-): Result {
-  if (!isStarted) throw new DstluaError("usage", "the module is not loaded yet; call `await init()` first");
-  checkOptions(options);
-  const notes = new Notes();
+/** Answers the JSON of a request, which refers to `attachments` by their positions. */
+export function serve(request: string, attachments: readonly Source[]): Parts {
+  if (!compiled) throw new DstluaError("usage", "the module is not loaded yet; call `await init()` first");
+  const parts: Parts = { notes: "", attachments: [] };
   try {
-    return withCall(notes, options, (call) => {
-      configure(call, options);
-      return operation(call, toBytes("the source", source, call.source_limit()));
-    });
-  } catch (thrown) {
-    if (typeof thrown === "string") throw fromFailure(thrown, notes);
-    if (thrown instanceof DstluaError) throw thrown;
-    const message = `the WebAssembly module stopped (${String(thrown)}); it may have run out of memory or stack`;
-    throw new DstluaError("crash", message, { cause: thrown });
+    const instance = idle ?? (new WebAssembly.Instance(compiled, { host }).exports as unknown as Exports);
+    // An instance that is stopped halfway cannot be trusted, so it is kept only once it has returned.
+    idle = undefined;
+    running = { memory: instance.memory, handles: [...attachments, request], parts };
+    instance.serve(attachments.length);
+    idle = instance;
+    return parts;
+  } catch (cause) {
+    const message = `the WebAssembly module stopped (${String(cause)}); it may have run out of memory or stack`;
+    throw new DstluaError("crash", message, { cause });
   } finally {
-    if (notes.printed) options.onPrint?.(notes.printed);
-    for (const warning of notes.warnings) options.onWarning?.(warning);
+    running = undefined;
   }
-}
-
-/** An instance that was stopped halfway cannot be trusted, so the next call replaces it. */
-function withCall<Result>(notes: Notes, options: Options, use: (call: Call) => Result): Result {
-  if (isSpoiled) replaceInstance();
-  // Set beforehand, since after a stack overflow there may be no room to do anything.
-  isSpoiled = true;
-  const call = new Call(notes, options.fileName ?? "input", options.folderName, options.locale);
-  const finish = (): void => {
-    call.free();
-    isSpoiled = false;
-  };
-  try {
-    const result = use(call);
-    finish();
-    return result;
-  } catch (thrown) {
-    if (typeof thrown === "string" || thrown instanceof DstluaError) finish();
-    throw thrown;
-  }
-}
-
-function configure(call: Call, options: Options): void {
-  call.limit(options.maxSource, options.maxSteps, options.maxMemory, options.maxOutput);
-  if (options.as !== undefined) call.choose_profile(options.as);
-  if (options.set) call.preset(toJson("the option set", options.set, OBJECT));
-  if (options.mods) {
-    call.expect_mods();
-    for (const [folder, manifest] of Object.entries(options.mods)) {
-      call.install(folder, toBytes(`the manifest of ${folder}`, manifest, call.source_limit()));
-    }
-  }
-}
-
-interface Failure {
-  kind: ErrorKind;
-  message: string;
-  line?: number | null;
-  column?: number | null;
-}
-
-function fromFailure(json: string, notes: Notes): DstluaError {
-  const { kind, message, ...place } = JSON.parse(json) as Failure;
-  const partial = notes.partial === undefined ? {} : { partial: JSON.parse(notes.partial) as Json };
-  // The library names a limit by its command-line flag.
-  const toOption = (_: string, initial: string): string => `(max${initial.toUpperCase()}`;
-  const text = kind === "limit" ? message.replace(/\(--max-(\w)/, toOption) : message;
-  return new DstluaError(kind, text, { ...place, ...partial });
 }

@@ -1,3 +1,8 @@
+import type { ErrorKind as LibraryErrorKind } from "../generated/notes.js";
+import type { CallOptions } from "../generated/options.js";
+import type { Diagnostic } from "../generated/problems.js";
+import type { ServerFiles } from "../generated/request.js";
+
 /** Text is passed on as UTF-8. Bytes are passed as they are, and may be bytecode. */
 export type Source = string | Uint8Array | ArrayBuffer;
 
@@ -13,44 +18,37 @@ export interface JsonObject {
 /** A Workshop id, with or without `workshop-`, or the name of a mod's folder. */
 export type ModId = string | number;
 
-export type Profile = "modinfo" | "data" | "calls" | "lua";
+export type ModIds = ModId | readonly ModId[];
 
-/** `usage` is a bad argument, and `crash` means that the module ran out of memory or stack. */
-export type ErrorKind = "syntax" | "runtime" | "limit" | "bytecode" | "refused" | "usage" | "crash";
+/** `crash` means that the module ran out of memory or stack. */
+export type ErrorKind = LibraryErrorKind | "crash";
+
+type Optional<Members> = { [Name in keyof Members]?: Members[Name] | undefined };
 
 /** Each limit is a whole number, or `Infinity`. */
-export interface Limits {
-  /** Bytes of source or bytecode. The default is 8 MiB. */
-  maxSource?: number | undefined;
-  /** Steps of about one instruction. The default is 100,000,000. */
-  maxSteps?: number | undefined;
-  /** Bytes of the Lua heap, and of the tree while compiling. The default is 128 MiB. */
-  maxMemory?: number | undefined;
-  /** Bytes of JSON and printed text. The default is 64 MiB. */
-  maxOutput?: number | undefined;
-}
+export type Limits = Pick<Options, "maxSource" | "maxSteps" | "maxMemory" | "maxOutput">;
 
 /** Every function takes every option, so that one object can serve them all. */
-export interface Options extends Limits {
-  /** The game's language. The default is `en`. */
-  locale?: string | undefined;
-  /** The name of the mod's folder, such as `workshop-378160973`. The default is `mod`. */
-  folderName?: string | undefined;
-  /** Chooses the profile. Without it, a text that contains `api_version` is a manifest, any other is Lua 5.2. */
-  fileName?: string | undefined;
-  /** Overrides the profile that the name or the text suggests. */
-  as?: Profile | undefined;
-  /** More globals for the script to start with. */
-  set?: JsonObject | undefined;
-  /** For `compile`: leaves out line numbers and the names of variables. */
-  strip?: boolean | undefined;
-  /** For `check` and `mods.list`: the manifests of the installed mods, by the names of their folders. */
+export interface Options extends Optional<CallOptions> {
+  /** For `check` and `mods.list` of one file: the manifests of the installed mods, by the names of their folders. */
   mods?: Record<string, Source> | undefined;
   /** Is given each warning, before the function returns. */
   onWarning?: ((message: string) => void) | undefined;
   /** Is given all that the script printed, if anything, before `run` returns or throws. */
   onPrint?: ((text: string) => void) | undefined;
 }
+
+/** Where among a server's files its parts are. */
+export type Place = Omit<ServerFiles, "files">;
+
+/** What is known of a server, and the problems that kept anything from being known. */
+export interface Answer<Row> {
+  rows: Row[];
+  problems: Diagnostic[];
+}
+
+/** The new contents of the files that an edit changed, by their paths. */
+export type Changes = Record<string, Uint8Array>;
 
 /** The first byte, and the byte after the last. */
 export type ByteRange = [start: number, end: number];

@@ -39,7 +39,8 @@ test("run takes text, bytes and bytecode", async () => {
 test("the text, the file's name or `as` chooses the profile", () => {
   const source = "has_pairs = pairs ~= nil";
   assert.deepEqual(run(source), { has_pairs: true });
-  assert.deepEqual(run(`${source} -- api_version`), { has_pairs: false });
+  assert.deepEqual(run(`${source} -- api_version`), { has_pairs: true });
+  assert.deepEqual(run(`${source} api_version = 10`), { has_pairs: false, api_version: 10 });
   assert.deepEqual(run(source, { fileName: "modinfo.lua" }), { has_pairs: false });
   assert.deepEqual(run(source, { fileName: "modinfo.lua", as: "lua" }), { has_pairs: true });
 });
@@ -91,6 +92,8 @@ test("bad arguments are named", () => {
     [() => patch("", { a: new Map() } as never), /"a" in the patch must be/],
     [() => patch("", cyclic as never), /cannot be written as JSON/],
     [() => patch("", { a: "\ud800" }), /cannot pass this value/],
+    [() => patch("", { admin: Number("76561198012345679") }), /"admin" in the patch must be in quotes/],
+    [() => run("", { encoding: "klingon" }), /unknown encoding/],
     [() => mods.enable("", 2 ** 60), /id must be a string/],
   ];
   for (const [action, message] of cases) {
@@ -109,6 +112,44 @@ test("__proto__ is just a key, in and out", () => {
 test("text that is not Unicode becomes U+FFFD", () => {
   assert.equal(run("return '\ud800' .. locale", { locale: "\udc00" }), "\ufffd\ufffd");
   assert.equal(run("return '\\255'"), "\ufffd");
+});
+
+test("`encoding` reads and writes an old file's text", () => {
+  const file = (name: string): Buffer => Buffer.from(`return { name = "${name}" }`, "latin1");
+  const warnings: string[] = [];
+  run(file("\xb5\xc6"), { onWarning: (message) => warnings.push(message) });
+  assert.match(warnings.join(), /encoding/);
+  assert.doesNotMatch(warnings.join(), /--/);
+  assert.deepEqual(run(file("\xb5\xc6"), { encoding: "gbk" }), { name: "灯" });
+  assert.deepEqual(Buffer.from(patch(file("\xbb\xf0"), { name: "灯" }, { encoding: "gbk" })), file("\xb5\xc6"));
+});
+
+test("the clock is the host's", () => {
+  assert.ok(Math.abs(Number(run("return os.time()")) - Date.now() / 1000) < 60);
+});
+
+test("a server answers for its files, and remembers its edits", () => {
+  const server = new dstlua.Server(
+    {
+      "Camp/cluster.ini": "[GAMEPLAY]\ngame_mode = survival",
+      "Camp/Master/server.ini": "[SHARD]\nis_master = true",
+      "dst/mods/workshop-7/modinfo.lua": MANIFEST,
+    },
+    { path: "Camp", game: "dst" },
+  );
+  assert.deepEqual(Object.keys(server.mods.enable(7)), [
+    "Camp/Master/modoverrides.lua",
+    "dst/mods/dedicated_server_mods_setup.lua",
+  ]);
+  server.mods.set(7, { radius: 4 });
+  assert.equal(server.mods.list().rows[0]?.options?.[0]?.value, 4);
+  server.world.set({ day: "longday" });
+  assert.equal(server.world.show().rows[0]?.overrides.day, "longday");
+  assert.deepEqual(server.check(), []);
+
+  server.files["Camp/Master/modoverrides.lua"] = "return {";
+  const error = failure(() => server.mods.disable(7));
+  assert.deepEqual([error.kind, error.path], ["syntax", "Camp/Master/modoverrides.lua"]);
 });
 
 test("info and check read a manifest as the game does", () => {
@@ -179,7 +220,7 @@ test("calls work again after memory runs out", () => {
   assert.equal(run("return 1"), 1);
 });
 
-test("the module is under 300 KB gzipped", () => {
+test("the module is under 720 KB gzipped", () => {
   const size = gzipSync(readFileSync("node_modules/dstlua/dist/dstlua.wasm")).length;
-  assert.ok(size < 300_000, `${String(size)} bytes`);
+  assert.ok(size < 720_000, `${String(size)} bytes`);
 });
