@@ -19,7 +19,9 @@ pub enum Advice {
 }
 
 /// How a front end names options.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Spelling {
     /// `--max-steps`, `--as lua`
@@ -27,25 +29,32 @@ pub enum Spelling {
     Flag,
     /// `maxSteps`, `as: "lua"`
     CamelCase,
+    /// `MaxSteps`, `As: "lua"`
+    PascalCase,
+    /// `max_steps`, `as_="lua"`
+    SnakeCase,
 }
 
 impl Spelling {
     /// The name of the option whose words are joined by `_` in `name`.
     pub(crate) fn option(self, name: &str) -> String {
         let capitalised = |word: &str| word[..1].to_ascii_uppercase() + &word[1..];
-        match (self, name.split_once('_')) {
-            (Self::Flag, _) => format!("--{}", name.replace('_', "-")),
-            (Self::CamelCase, Some((first, rest))) => {
-                first.to_owned() + &rest.split('_').map(capitalised).collect::<String>()
-            }
-            (Self::CamelCase, None) => name.into(),
+        let (first, rest) = name.split_once('_').unwrap_or((name, ""));
+        let rest = rest.split_terminator('_').map(capitalised);
+        match self {
+            Self::Flag => format!("--{}", name.replace('_', "-")),
+            Self::CamelCase => first.to_owned() + &rest.collect::<String>(),
+            Self::PascalCase => capitalised(first) + &rest.collect::<String>(),
+            Self::SnakeCase if name == "as" => "as_".into(),
+            Self::SnakeCase => name.into(),
         }
     }
 
     fn setting(self, name: &str, value: &str) -> String {
         match self {
             Self::Flag => format!("`{} {value}`", self.option(name)),
-            Self::CamelCase => format!("`{}: \"{value}\"`", self.option(name)),
+            Self::CamelCase | Self::PascalCase => format!("`{}: \"{value}\"`", self.option(name)),
+            Self::SnakeCase => format!("`{}=\"{value}\"`", self.option(name)),
         }
     }
 }

@@ -14,16 +14,36 @@ use crate::{
     json,
     syntax::Format,
 };
-use serde::Serialize;
-use serde_json::{Map, Value as Json};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json, value::RawValue};
 use std::{collections::BTreeMap, io::Read, path::Path, sync::Arc};
 
 /// Answers the JSON of a request, as `spec/schemas/request.json` describes it. A failure is in the notes.
 pub fn serve(request: &str, host: Host) -> Response {
     let mut response = Response::default();
-    let outcome = Call::new(request, host, &mut response).and_then(|mut call| call.perform());
-    response.notes.error = outcome.err().map(|error| error.spelled(Spelling::CamelCase));
+    let mut spelling = Spelling::CamelCase;
+    let outcome = parsed(request).and_then(|request| {
+        spelling = request.spelling.unwrap_or(spelling);
+        Call::new(request, spelling, host, &mut response)?.perform()
+    });
+    response.notes.error = outcome.err().map(|error| error.spelled(spelling));
     response
+}
+
+fn parsed(text: &str) -> Result<Request> {
+    /// The parts that become Lua values, with their numbers as they were written.
+    #[derive(Deserialize)]
+    struct Written {
+        values: Option<Box<RawValue>>,
+        #[serde(default)]
+        options: BTreeMap<String, Box<RawValue>>,
+    }
+    let refused = |error| usage(format!("cannot pass this value: {error}"));
+    let Written { values, options } = serde_json::from_str(text).map_err(refused)?;
+    let globals =
+        options.iter().filter(|(name, _)| name.eq_ignore_ascii_case("set")).map(|(_, globals)| globals);
+    values.iter().chain(globals).try_for_each(|written| edit::refuse_rounding(written.get().as_bytes()))?;
+    serde_json::from_str(text).map_err(refused)
 }
 
 fn usage(message: impl Into<String>) -> Error {
@@ -40,15 +60,10 @@ struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    fn new(text: &str, host: Host, response: &'a mut Response) -> Result<Self> {
-        let request: Request =
-            serde_json::from_str(text).map_err(|error| usage(format!("cannot pass this value: {error}")))?;
-        if !request.values.is_null() || request.options.contains_key("set") {
-            edit::refuse_rounding(text.as_bytes())?;
-        }
-        let (settings, switches) = Settings::from_json(&request.options)?;
+    fn new(request: Request, spelling: Spelling, host: Host, response: &'a mut Response) -> Result<Self> {
+        let (settings, switches) = Settings::from_json(&request.options, spelling)?;
         let file_name = settings.reading.file_name.clone().unwrap_or_else(|| "input".into());
-        let options = Options { file_name, spelling: Spelling::CamelCase, ..settings.options() };
+        let options = Options { file_name, spelling, ..settings.options() };
         Ok(Self { request, settings, switches, options, host, response })
     }
 
@@ -102,6 +117,13 @@ impl<'a> Call<'a> {
             (Operation::EnableMods, _) => Edit::Enable(ids.clone()),
             (Operation::DisableMods, _) => Edit::Disable(ids.clone()),
             (Operation::RemoveMods, _) => Edit::Remove(ids.clone()),
+            (Operation::ChooseModOptions, [id]) => Edit::Choose {
+                id: id.clone(),
+                manifest: self
+                    .read(self.request.manifest.ok_or_else(|| usage("choices need a manifest"))?)?,
+                choices: BTreeMap::deserialize(values)
+                    .map_err(|_| usage("choices go from the position of a row to that of its choice"))?,
+            },
             (_, [id]) => Edit::Set { id: id.clone(), values: self.values()?.clone() },
             _ => return Err(usage("options are set for one mod at a time")),
         })
@@ -155,7 +177,8 @@ impl<'a> Call<'a> {
             | Operation::EnableMods
             | Operation::DisableMods
             | Operation::RemoveMods
-            | Operation::SetModOptions => {
+            | Operation::SetModOptions
+            | Operation::ChooseModOptions => {
                 let edited = edit::apply(input, &self.edit()?, options)?;
                 self.response.notes.warnings = edited.warnings;
                 self.response.attachments.push(edited.source);
@@ -216,7 +239,8 @@ impl<'a> Call<'a> {
             Operation::EnableMods
             | Operation::DisableMods
             | Operation::RemoveMods
-            | Operation::SetModOptions => {
+            | Operation::SetModOptions
+            | Operation::ChooseModOptions => {
                 return self.changes(&server.edit_mods(&self.edit().map_err(here)?)?, &server);
             }
             Operation::Patch => {

@@ -1,7 +1,7 @@
 //! What crosses between a binding and the library.
 
 use crate::{
-    Error,
+    Error, Spelling,
     game::{
         Diagnostic,
         server::{FileError, Files, MemoryFiles, Plan, Stream, Update},
@@ -46,12 +46,16 @@ pub(super) struct Request {
     /// For edits of mods: Workshop ids, or the names of folders.
     #[serde(default)]
     pub ids: Vec<String>,
-    /// The patch, or the new values by name.
+    /// For `chooseModOptions`: the attachment that holds the mod's manifest.
+    pub manifest: Option<usize>,
+    /// The patch, the new values by name, or for `chooseModOptions` the positions of choices by those of rows.
     #[serde(default)]
     pub values: Json,
     /// See `options.json`.
     #[serde(default)]
     pub options: Map<String, Json>,
+    /// How options are named, in the request and in messages. The default is `camelCase`.
+    pub spelling: Option<Spelling>,
 }
 
 /// What to do.
@@ -71,6 +75,7 @@ pub(super) enum Operation {
     DisableMods,
     RemoveMods,
     SetModOptions,
+    ChooseModOptions,
     ShowWorld,
     SetWorld,
     WorldOptions,

@@ -94,22 +94,16 @@ macro_rules! options {
         }
 
         impl $name {
-            fn names() -> impl Iterator<Item = String> {
-                [$(stringify!($field)),*].into_iter().map(spelled)
-            }
+            const FIELDS: &[&str] = &[$(stringify!($field)),*];
 
-            fn set(&mut self, name: &str, value: &Json) -> Option<Result<(), String>> {
-                $(if name == spelled(stringify!($field)) {
+            fn set(&mut self, field: &str, value: &Json) -> Option<Result<(), String>> {
+                $(if field == stringify!($field) {
                     return Some(FromJson::from_json(value).map(|value| self.$field = value));
                 })*
                 None
             }
         }
     };
-}
-
-fn spelled(field: &str) -> String {
-    Spelling::CamelCase.option(field.trim_start_matches("r#"))
 }
 
 options! {
@@ -241,24 +235,26 @@ impl Settings {
     }
 
     /// Reads `options` as a request gives them.
-    pub fn parse(options: &Map<String, Json>) -> Result<Self> {
-        Ok(Self::from_json(options)?.0)
+    pub fn parse(options: &Map<String, Json>, spelling: Spelling) -> Result<Self> {
+        Ok(Self::from_json(options, spelling)?.0)
     }
 
-    pub(super) fn from_json(members: &Map<String, Json>) -> Result<(Self, Switches)> {
+    pub(super) fn from_json(members: &Map<String, Json>, spelling: Spelling) -> Result<(Self, Switches)> {
         let mut settings = Self::default();
         let mut switches = Switches::default();
+        let fields = [Environment::FIELDS, Reading::FIELDS, Switches::FIELDS].into_iter().flatten();
+        let spelled = |field: &&str| spelling.option(field.trim_start_matches("r#"));
         for (name, value) in members {
-            if value.is_null() {
-                continue;
-            }
-            let set = settings.environment.set(name, value).or_else(|| settings.reading.set(name, value));
-            let message = match set.or_else(|| switches.set(name, value)) {
-                Some(Ok(())) => continue,
-                Some(Err(reason)) => format!("the option {name} {reason}"),
+            let set = fields.clone().find(|field| spelled(field) == *name).and_then(|field| {
+                let set =
+                    settings.environment.set(field, value).or_else(|| settings.reading.set(field, value));
+                set.or_else(|| switches.set(field, value))
+            });
+            let message = match set {
+                Some(Err(reason)) if !value.is_null() => format!("the option {name} {reason}"),
+                Some(_) => continue,
                 None => {
-                    let known: Vec<_> =
-                        Environment::names().chain(Reading::names()).chain(Switches::names()).collect();
+                    let known: Vec<_> = fields.map(spelled).collect();
                     format!("unknown option {name:?}; the options are {}", known.join(", "))
                 }
             };

@@ -3,9 +3,15 @@
 use super::verified::transform;
 use crate::{
     Result,
-    game::{data::merge, modoverrides, sandbox::Options},
+    game::{
+        data::merge,
+        modinfo,
+        modoverrides::{self, NewValue},
+        sandbox::Options,
+    },
 };
 use serde_json::{Map, Value as Json};
+use std::collections::BTreeMap;
 
 /// A change to a file. A mod is named by its Workshop id, with or without `workshop-`, or by its folder.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +31,15 @@ pub enum Edit {
         /// The values by the names of the options.
         values: Map<String, Json>,
     },
+    /// As `Set`, with the manifest's own names and values, also those that JSON cannot carry.
+    Choose {
+        /// The mod.
+        id: String,
+        /// Its manifest.
+        manifest: Vec<u8>,
+        /// From a row's position in [`Info`](crate::game::Info) to its choice's. `None` restores the default.
+        choices: BTreeMap<usize, Option<usize>>,
+    },
 }
 
 /// The result of a successful [`apply`].
@@ -41,13 +56,23 @@ pub struct Edited {
 /// The error is [`Refused`](crate::ErrorKind::Refused) if no change to the text gives exactly the wanted value.
 pub fn apply(source: &[u8], edit: &Edit, options: &Options) -> Result<Edited> {
     let mut warnings = Vec::new();
+    let settings: Vec<_> = match edit {
+        Edit::Set { values, .. } => values.iter().map(|(name, json)| NewValue::Json(name, json)).collect(),
+        Edit::Choose { id, manifest, choices } => {
+            let options =
+                &Options { folder_name: modoverrides::key::intended_folder(id)?, ..options.clone() };
+            let chosen = modinfo::chosen(manifest, choices, options)?;
+            chosen.into_iter().map(|(name, value)| NewValue::Exact(name, value)).collect()
+        }
+        Edit::Patch(_) | Edit::Enable(_) | Edit::Disable(_) | Edit::Remove(_) => Vec::new(),
+    };
     let source = transform(source, options, &mut |old| match edit {
         Edit::Patch(patch) => merge::patched(old, patch, options.encoding),
         Edit::Enable(ids) => modoverrides::switched(old, ids, true),
         Edit::Disable(ids) => modoverrides::switched(old, ids, false),
         Edit::Remove(ids) => modoverrides::without(old, ids, &mut warnings),
-        Edit::Set { id, values } => {
-            modoverrides::configured(old, id, values, options.encoding, &mut warnings)
+        Edit::Set { id, .. } | Edit::Choose { id, .. } => {
+            modoverrides::configured(old, id, &settings, options.encoding, &mut warnings)
         }
     })?;
     Ok(Edited { source, warnings })

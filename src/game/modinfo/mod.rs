@@ -5,6 +5,7 @@
 
 mod archive;
 mod check;
+mod choices;
 mod crashes;
 mod describe;
 mod folder;
@@ -17,6 +18,7 @@ mod summary;
 
 pub use archive::{Packed, is_zip, unpack};
 pub use check::check;
+pub use choices::chosen;
 pub use crashes::When;
 pub use describe::{describe_json, info, info_json};
 pub use folder::*;

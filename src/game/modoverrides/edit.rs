@@ -11,7 +11,7 @@ use crate::{
         merge::{self, Keys},
     },
 };
-use serde_json::{Map, Value as Json};
+use serde_json::Value as Json;
 use std::collections::HashMap;
 
 /// The keys of the file by the folder that they name.
@@ -72,10 +72,16 @@ pub fn without(file: &Data, ids: &[String], warnings: &mut Vec<String>) -> Resul
     Ok(wanted.into())
 }
 
+/// An option and its new value.
+pub enum NewValue<'a> {
+    Json(&'a str, &'a Json),
+    Exact(Scalar, Data),
+}
+
 pub fn configured(
     file: &Data,
     id: &str,
-    values: &Map<String, Json>,
+    settings: &[NewValue],
     encoding: Encoding,
     warnings: &mut Vec<String>,
 ) -> Result<Data> {
@@ -85,13 +91,21 @@ pub fn configured(
     let names: Vec<_> = olds.iter().map(|old| Keys::of(old, encoding)).collect();
     let mut news: Vec<_> = olds.iter().map(|old| old.to_table()).collect();
     let home = olds.iter().rposition(|old| !old.is_nil()).unwrap_or(keys.len() - 1);
-    for (name, json) in values {
-        let options = names.iter().map(|names| names.named(name)).collect::<Result<Vec<_>>>()?;
+    for setting in settings {
+        let key_among = |names: &Keys| match setting {
+            NewValue::Json(name, _) => names.named(name),
+            NewValue::Exact(name, _) => Ok(name.clone()),
+        };
+        let options = names.iter().map(key_among).collect::<Result<Vec<_>>>()?;
         let is_new = olds.iter().zip(&options).all(|(old, option)| old.get(option).is_nil());
         for (spelling, option) in options.into_iter().enumerate() {
             let old = olds[spelling].get(&option);
             if !old.is_nil() || (is_new && spelling == home) {
-                news[spelling].set(option, merge::replaced(old, json, encoding)?);
+                let new = match setting {
+                    NewValue::Json(_, json) => merge::replaced(old, json, encoding)?,
+                    NewValue::Exact(_, value) => value.clone(),
+                };
+                news[spelling].set(option, new);
             }
         }
     }

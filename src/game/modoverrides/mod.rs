@@ -4,5 +4,5 @@ mod edit;
 pub mod key;
 mod model;
 
-pub use edit::{configured, switched, without};
+pub use edit::{NewValue, configured, switched, without};
 pub use model::{Entry, Overrides, Setting};

@@ -3,12 +3,12 @@
 import type { Info } from "../generated/info.js";
 import type { ListedMod } from "../generated/mod-list.js";
 import type { Diagnostic } from "../generated/problems.js";
-import type { Operation, Request } from "../generated/request.js";
+import type { Operation } from "../generated/request.js";
 import type { WorldOptions } from "../generated/world-options.js";
 import { toModIds, toPatch, toValues } from "./arguments.js";
 import { decoder } from "./instance.js";
-import { Attachments, type Response, perform } from "./request.js";
-import type { Edited, Json, JsonObject, ModId, ModIds, Options, Source, SyntaxTree } from "./types.js";
+import { Attachments, type Question, type Response, perform } from "./request.js";
+import type { Choices, Edited, Json, JsonObject, ModId, ModIds, Options, Source, SyntaxTree } from "./types.js";
 
 export type * from "../generated/info.js";
 export type { EffectiveOption, ListedMod, ValueSource } from "../generated/mod-list.js";
@@ -21,7 +21,7 @@ export { DstluaError } from "./error.js";
 export { Server } from "./server.js";
 export type * from "./types.js";
 
-function ask(request: Request, source: Source, options: Options): Response {
+function ask(request: Question, source: Source, options: Options): Response {
   const attached = new Attachments();
   return perform({ ...request, source: attached.add("the source", source) }, attached, options);
 }
@@ -63,7 +63,7 @@ export function worldOptions(): WorldOptions {
   return perform({ operation: "worldOptions" }, new Attachments(), {}).result as WorldOptions;
 }
 
-function edit<Given extends Source>(request: Request, source: Given, options: Options): Edited<Given> {
+function edit<Given extends Source>(request: Question, source: Given, options: Options): Edited<Given> {
   const edited = bytesOf(ask(request, source, options));
   return (typeof source === "string" ? decoder.decode(edited) : edited) as Edited<Given>;
 }
@@ -97,5 +97,10 @@ export const mods = {
   /** Sets options of a mod. `null` restores a default. */
   set<Given extends Source>(source: Given, id: ModId, values: JsonObject, options: Options = {}): Edited<Given> {
     return edit({ operation: "setModOptions", ids: toModIds(id), values: toValues(values) }, source, options);
+  },
+  /** Saves a form: as `set`, with the manifest's own names and values, also those that JSON cannot carry. */
+  choose<Given extends Source>(source: Given, id: ModId, manifest: Source, choices: Choices, options: Options = {}) {
+    const request: Question = { operation: "chooseModOptions", ids: toModIds(id), manifest, values: toValues(choices) };
+    return edit(request, source, options);
   },
 };

@@ -22,13 +22,15 @@ export class Attachments {
   }
 }
 
+export type Question = Omit<Request, "options" | "manifest"> & { manifest?: Source };
+
 export interface Response {
   result: unknown;
   attachments: Uint8Array[];
   notes: Notes;
 }
 
-export function perform(request: Omit<Request, "options">, attached: Attachments, given: Options): Response {
+export function perform(request: Question, attached: Attachments, given: Options): Response {
   expect("the options", given, OBJECT);
   const { mods, onWarning, onPrint, ...own } = given;
   for (const [name, callback] of Object.entries({ onWarning, onPrint })) {
@@ -36,7 +38,8 @@ export function perform(request: Omit<Request, "options">, attached: Attachments
   }
   const options = Object.fromEntries(Object.entries(own).map(([name, value]) => [name, toOption(name, value)]));
   const manifests = mods === undefined ? undefined : attached.addAll("the option mods", mods);
-  const parts = serve(checkedJson({ ...request, options, mods: manifests }), attached.sources);
+  const manifest = request.manifest === undefined ? undefined : attached.add("the manifest", request.manifest);
+  const parts = serve(checkedJson({ ...request, options, manifest, mods: manifests }), attached.sources);
 
   const notes = JSON.parse(parts.notes) as Notes;
   const result = parts.json === undefined ? undefined : (JSON.parse(parts.json) as Json);

@@ -1,14 +1,15 @@
 /** A whole server, over files in memory. */
 
+import type { Info } from "../generated/info.js";
 import type { ListedMod } from "../generated/mod-list.js";
 import type { Diagnostic } from "../generated/problems.js";
-import type { Operation, Request } from "../generated/request.js";
+import type { Operation } from "../generated/request.js";
 import type { Snapshot } from "../generated/saves.js";
 import type { WorldOptions } from "../generated/world-options.js";
 import type { ShardWorld } from "../generated/worlds.js";
 import { OBJECT, expect, toModIds, toValues } from "./arguments.js";
-import { Attachments, type Response, perform } from "./request.js";
-import type { Answer, Changes, JsonObject, ModIds, ModId, Options, Place, Source } from "./types.js";
+import { Attachments, type Question, type Response, perform } from "./request.js";
+import type { Answer, Changes, Choices, Json, JsonObject, ModId, ModIds, Options, Place, Source } from "./types.js";
 
 /** Answers for a cluster as the game would. An edit changes `files`, and gives the ones to write back. */
 export class Server {
@@ -30,6 +31,16 @@ export class Server {
     return this.#ask({ operation: "check" }, options).result as Diagnostic[];
   }
 
+  /** The mod whose folder, manifest or zip is at `path`, with its icon. */
+  info(path: string, options?: Options): Info {
+    return this.#ask({ operation: "info" }, options, { path }).result as Info;
+  }
+
+  /** What the function `run` gives for the file, the mod's folder or the zip at `path`. */
+  run(path: string, options?: Options): Json {
+    return this.#ask({ operation: "run" }, options, { path }).result as Json;
+  }
+
   /** Each shard's snapshots, with their days and seasons. */
   saves(options?: Options): Answer<Snapshot> {
     return this.#answer("saves", options);
@@ -44,6 +55,9 @@ export class Server {
     /** `null` restores a default. */
     set: (id: ModId, values: JsonObject, options?: Options) =>
       this.#edit({ operation: "setModOptions", ids: toModIds(id), values: toValues(values) }, options),
+    /** Saves a form: as `set`, with the manifest's own names and values. */
+    choose: (id: ModId, manifest: Source, choices: Choices, options?: Options) =>
+      this.#edit({ operation: "chooseModOptions", ids: toModIds(id), manifest, values: toValues(choices) }, options),
   };
 
   readonly world = {
@@ -56,9 +70,9 @@ export class Server {
     options: (options?: Options) => this.#ask({ operation: "worldOptions" }, options).result as WorldOptions,
   };
 
-  #ask(request: Request, options?: Options): Response {
+  #ask(request: Question, options?: Options, place = this.#place): Response {
     const attached = new Attachments();
-    const server = { ...this.#place, files: attached.addAll("the files", this.files) };
+    const server = { ...place, files: attached.addAll("the files", this.files) };
     return perform({ ...request, server }, attached, { ...this.#options, ...options });
   }
 
@@ -67,7 +81,7 @@ export class Server {
     return { rows: result as Row[], problems: notes.problems };
   }
 
-  #edit(request: Request, options?: Options): Changes {
+  #edit(request: Question, options?: Options): Changes {
     const { attachments, notes } = this.#ask(request, options);
     const changes = Object.fromEntries(attachments.map((bytes, index) => [notes.paths[index] ?? "", bytes]));
     Object.assign(this.files, changes);

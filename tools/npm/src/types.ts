@@ -38,6 +38,9 @@ export interface Options extends Optional<CallOptions> {
   onPrint?: ((text: string) => void) | undefined;
 }
 
+/** From a row's position in `configuration_options` to that of its choice. `null` restores the default. */
+export type Choices = Record<number, number | null>;
+
 /** Where among a server's files its parts are. */
 export type Place = Omit<ServerFiles, "files">;
 

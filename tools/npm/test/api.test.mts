@@ -121,7 +121,7 @@ test("`encoding` reads and writes an old file's text", () => {
   assert.match(warnings.join(), /encoding/);
   assert.doesNotMatch(warnings.join(), /--/);
   assert.deepEqual(run(file("\xb5\xc6"), { encoding: "gbk" }), { name: "灯" });
-  assert.deepEqual(Buffer.from(patch(file("\xbb\xf0"), { name: "灯" }, { encoding: "gbk" })), file("\xb5\xc6"));
+  assert.equal(patch("return { name = 1 }", { name: "灯" }, { encoding: "gbk" }), 'return { name = "\\181\\198" }');
 });
 
 test("the clock is the host's", () => {
@@ -179,6 +179,18 @@ test("edits keep the rest of the file, and the type that they were given", () =>
   ]);
   const legacy = (day: string): Buffer => Buffer.from(`return { day = "${day}" } -- \xb5\xc6`, "latin1");
   assert.deepEqual(Buffer.from(patch(legacy("short"), { day: "long" })), legacy("long"));
+});
+
+test("a choice is written as the manifest has it, where JSON would change it", () => {
+  const manifest = `configuration_options = {
+    { name = "\\181\\198", default = 0, options = { { description = "", data = 0 }, { description = "", data = 1/0 } } },
+    { name = "at", default = 0, options = { { description = "", data = { [10] = "a" } } } } }`;
+  const file = mods.choose("", 7, manifest, { 0: 1, 1: 0 });
+  const probe = `local o = (function() ${file} end)()["workshop-7"].configuration_options
+    return o["\\181\\198"] == 1/0 and o.at[10] == "a" and o.at["10"] == nil`;
+  assert.equal(run(probe), true);
+  assert.doesNotMatch(mods.choose(file, 7, manifest, { 1: null }), /\bat\b/);
+  assert.match(failure(() => mods.choose(file, 7, manifest, { 1: 1 })).message, /no choice 1 in row 1/);
 });
 
 test("the tree holds every byte, also of a broken file", () => {
