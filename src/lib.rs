@@ -30,6 +30,8 @@
 mod advice;
 mod api;
 mod bytecode;
+#[cfg(feature = "cli")]
+pub mod cli;
 mod compile;
 mod dialect;
 pub mod game;

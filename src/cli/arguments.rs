@@ -1,8 +1,7 @@
 //! The arguments that several commands share. The options of the sandbox are the library's `Settings`.
 
-use crate::report::{self, Outcome};
-use clap::Args;
-use dstlua::{
+use super::report::{self, Outcome};
+use crate::{
     Limits,
     game::{
         Installed, Options,
@@ -11,6 +10,7 @@ use dstlua::{
     },
     service::{Reading, Settings},
 };
+use clap::Args;
 use std::{
     io,
     path::{Path, PathBuf},

@@ -1,8 +1,8 @@
-use crate::{
+use super::{
     arguments::Install,
     report::{self, Outcome},
 };
-use dstlua::{
+use crate::{
     game::{Checked, Code, Diagnostic, Severity, files::Disk},
     service::Settings,
 };

@@ -1,8 +1,8 @@
-use crate::{
+use super::{
     arguments::Input,
     report::{self, Outcome},
 };
-use dstlua::{Error, ErrorKind, game, service::Reading};
+use crate::{Error, ErrorKind, game, service::Reading};
 use std::{
     io::{self, IsTerminal},
     path::{Path, PathBuf},

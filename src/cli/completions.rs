@@ -1,4 +1,4 @@
-use crate::report::{self, Outcome};
+use super::report::{self, Outcome};
 use clap::CommandFactory;
 
 /// Print a shell's completion script
@@ -14,7 +14,7 @@ pub struct Completions {
 impl Completions {
     pub fn execute(self) -> Outcome {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut crate::Command::command(), "dstlua", &mut script);
+        clap_complete::generate(self.shell, &mut super::Command::command(), "dstlua", &mut script);
         report::result(&script)
     }
 }

@@ -1,11 +1,10 @@
 //! What `mods`, `world set` and `patch` share: their flags, and making an edit and reporting it.
 
-use crate::{
+use super::{
     arguments,
     report::{self, Outcome},
 };
-use clap::builder::styling::{AnsiColor, Style};
-use dstlua::{
+use crate::{
     game::{
         edit::{self, Edit},
         files,
@@ -13,6 +12,7 @@ use dstlua::{
     },
     service::{Settings, assignment},
 };
+use clap::builder::styling::{AnsiColor, Style};
 use similar::TextDiff;
 use std::{
     io::{self, IsTerminal},

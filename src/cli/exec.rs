@@ -1,6 +1,6 @@
-use crate::report::{Failure, Outcome};
-use dstlua::Interpreter;
-use std::{env, ffi::OsString};
+use super::report::{Failure, Outcome};
+use crate::Interpreter;
+use std::ffi::OsString;
 
 /// Run Lua 5.2 like the `lua` program: every library, no sandbox and no limits
 #[derive(clap::Args)]
@@ -24,13 +24,13 @@ pub struct Exec {
 }
 
 impl Exec {
-    pub fn execute(self) -> Outcome {
+    pub fn execute(self, mut command: Vec<OsString>) -> Outcome {
         let Self { statements, interactive: is_interactive, script } = self;
-        let command = env::args_os().take(env::args_os().len() - script.len()).collect();
+        command.truncate(command.len() - script.len());
         match (Interpreter { command, statements, script, is_interactive }).run() {
             0 => Ok(()),
             // Only the low byte of a status reaches a Unix parent.
-            status => Err(Failure { status: (status as u8).into() }),
+            status => Err(Failure { status: status as u8 }),
         }
     }
 }

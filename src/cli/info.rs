@@ -1,8 +1,8 @@
-use crate::{
+use super::{
     arguments::Input,
     report::{self, Outcome},
 };
-use dstlua::{game::Options, service::Settings};
+use crate::{game::Options, service::Settings};
 
 /// Print a manifest as the game understands it, ready for a settings form
 #[derive(clap::Args)]

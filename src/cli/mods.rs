@@ -1,9 +1,9 @@
-use crate::{
+use super::{
     arguments::Install,
     editing::{self, Editing},
     report::{self, Outcome},
 };
-use dstlua::game::{edit::Edit, files};
+use crate::game::{edit::Edit, files};
 use std::path::{Path, PathBuf};
 
 /// Read and edit modoverrides.lua, keeping its comments and layout
@@ -26,7 +26,7 @@ enum Action {
 Examples:
   dstlua mods list -f MyCluster/Master
   dstlua mods list -f MyCluster --game dst_server --json")]
-    List(crate::mods_list::List),
+    List(super::mods_list::List),
     /// Turn mods on, adding those that are not listed; with --game or --mods, download them too
     #[command(after_help = "Example:\n  dstlua mods enable 378160973 MyLocalMod -f MyCluster")]
     Enable(Selection),

@@ -1,8 +1,8 @@
-use crate::{
+use super::{
     arguments::{Input, Install},
     report::{self, Outcome, cell},
 };
-use dstlua::{
+use crate::{
     game::{
         Checked, Diagnostic, ListedMod, Options, ValueSource, files, list_mods,
         server::{Answer, Server, ShardList},

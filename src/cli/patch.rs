@@ -1,9 +1,9 @@
-use crate::{
+use super::{
     arguments,
     editing::Editing,
     report::{self, Outcome},
 };
-use dstlua::{
+use crate::{
     Error, ErrorKind,
     game::{
         edit::{Edit, refuse_rounding},

@@ -1,18 +1,17 @@
 //! Everything that the commands print, and their exit statuses. A mod's text reaches a terminal only
 //! through [`printable`] or [`JsonOut`].
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use dstlua::{
+use crate::{
     Error, ErrorKind,
     game::{Checked, Code, Diagnostic, Output, Severity, server::FileError},
     syntax::LineIndex,
 };
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::{
     borrow::Cow,
     io::{self, IsTerminal, Write},
     ops::Range,
     path::Path,
-    process::ExitCode,
 };
 
 /// How much of a long line is shown on each side of the fault.
@@ -20,7 +19,7 @@ const CONTEXT_BYTES: usize = 160;
 
 /// A failure that has been reported.
 pub struct Failure {
-    pub status: ExitCode,
+    pub status: u8,
 }
 
 pub type Outcome<T = ()> = Result<T, Failure>;
@@ -102,7 +101,7 @@ pub fn result(bytes: &[u8]) -> Outcome {
 
 pub fn output_failure(cause: io::Error) -> Failure {
     match cause.kind() {
-        io::ErrorKind::BrokenPipe => Failure { status: ExitCode::SUCCESS },
+        io::ErrorKind::BrokenPipe => Failure { status: 0 },
         _ => error(&cause.into(), Path::new("standard output"), None),
     }
 }
@@ -133,7 +132,7 @@ pub fn error(error: &Error, path: &Path, source: Option<&[u8]>) -> Failure {
         ErrorKind::Limit => 3,
         _ => 1,
     };
-    Failure { status: status.into() }
+    Failure { status }
 }
 
 pub fn file_error(FileError { path, text, error: cause }: FileError) -> Failure {
@@ -169,7 +168,7 @@ pub fn status_of(file: &Checked) -> u8 {
 }
 
 pub fn ending(status: u8) -> Outcome {
-    if status == 0 { Ok(()) } else { Err(Failure { status: status.into() }) }
+    if status == 0 { Ok(()) } else { Err(Failure { status }) }
 }
 
 /// Reports why an answer that has been printed lacks something.

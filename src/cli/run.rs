@@ -1,8 +1,8 @@
-use crate::{
+use super::{
     arguments::Input,
     report::{self, Outcome},
 };
-use dstlua::{
+use crate::{
     game::{self, Options},
     service::Settings,
 };

@@ -1,8 +1,8 @@
-use crate::{
+use super::{
     arguments::Install,
     report::{self, Outcome, cell},
 };
-use dstlua::{game::Snapshot, service::Settings};
+use crate::{game::Snapshot, service::Settings};
 use std::path::PathBuf;
 
 /// List each shard's snapshots, with day and season, the newest first

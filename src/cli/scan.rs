@@ -1,5 +1,5 @@
-use crate::report::{self, JsonOut, Outcome};
-use dstlua::{
+use super::report::{self, JsonOut, Outcome};
+use crate::{
     game::files::{Row, RowBody, find_mods, scan},
     service::Settings,
 };

@@ -1,8 +1,8 @@
-use crate::{
+use super::{
     arguments::Input,
     report::{self, Outcome},
 };
-use dstlua::{game, service::Reading, syntax::Format};
+use crate::{game, service::Reading, syntax::Format};
 
 /// Print the syntax tree with its byte ranges, also for a broken file
 #[derive(clap::Args)]

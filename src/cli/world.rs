@@ -1,9 +1,9 @@
-use crate::{
+use super::{
     arguments::Install,
     editing::{self, Editing},
     report::{self, Outcome, cell},
 };
-use dstlua::{
+use crate::{
     game::{ChangedSetting, ShardWorld, world_options},
     service::Settings,
 };

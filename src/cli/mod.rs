@@ -18,10 +18,7 @@ mod tree;
 mod world;
 
 use clap::Parser;
-use std::process::ExitCode;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+use std::ffi::OsString;
 
 /// Reads and edits the Lua files of Don't Starve Together exactly as the game does, safely
 #[derive(Parser)]
@@ -53,14 +50,15 @@ enum Command {
     Completions(completions::Completions),
 }
 
-fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+/// Runs the command line `words`, whose first is the program, and gives the exit status.
+pub fn main(words: Vec<OsString>) -> u8 {
+    let outcome = match Command::parse_from(&words) {
         Command::Run(command) => command.execute(),
         Command::Compile(command) => command.execute(),
         Command::Scan(command) => command.execute(),
         Command::Info(command) => command.execute(),
         Command::Check(command) => command.execute(),
-        Command::Exec(command) => command.execute(),
+        Command::Exec(command) => command.execute(words),
         Command::Mods(command) => command.execute(),
         Command::World(command) => command.execute(),
         Command::Saves(command) => command.execute(),
@@ -68,5 +66,5 @@ fn main() -> ExitCode {
         Command::Tree(command) => command.execute(),
         Command::Completions(command) => command.execute(),
     };
-    outcome.map_or_else(|failure| failure.status, |()| ExitCode::SUCCESS)
+    outcome.map_or_else(|failure| failure.status, |()| 0)
 }

@@ -1,0 +1,143 @@
+package dstlua_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+	"testing/fstest"
+
+	"dstlua"
+)
+
+const manifest = `name, description, author, version, api_version = "Lantern", "", "A", "1", 10
+configuration_options = { { name = "radius", default = 8,
+  options = { { description = "Far", data = 8 }, { description = "All", data = 1/0 } } } }`
+
+func must[Value any](value Value, err error) Value {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func failure[Value any](_ Value, err error) *dstlua.Error {
+	var found *dstlua.Error
+	if !errors.As(err, &found) {
+		panic(fmt.Sprintf("expected a *dstlua.Error, got %v", err))
+	}
+	return found
+}
+
+func equal(t *testing.T, got, wanted any) {
+	t.Helper()
+	if !reflect.DeepEqual(got, wanted) {
+		t.Errorf("got %#v, wanted %#v", got, wanted)
+	}
+}
+
+func contains(t *testing.T, text, part string) {
+	t.Helper()
+	if !strings.Contains(text, part) {
+		t.Errorf("%q lacks %q", text, part)
+	}
+}
+
+func TestBytecodeListingAndTree(t *testing.T) {
+	source := []byte("return { 6 * 7, locale }")
+	bytecode := must(dstlua.Compile(source, nil))
+	equal(t, must(dstlua.Run(bytecode, &dstlua.Options{Locale: "zh"})), []any{42.0, "zh"})
+	equal(t, string(must(dstlua.RunJSON(source, nil))), `[42,"en"]`)
+	contains(t, must(dstlua.Listing(bytecode, nil)), `"locale"`)
+	equal(t, must(dstlua.Parse([]byte("x =\n="), nil)).Errors[0].Line, 2)
+}
+
+func TestErrorsHaveAKindAPlaceAndWhatWasSet(t *testing.T) {
+	err := failure(dstlua.Run([]byte("a = 1\nb = c.d"), &dstlua.Options{As: dstlua.ProfileModinfo}))
+	equal(t, []any{err.Kind, err.Line, string(err.Partial)}, []any{dstlua.ErrorKindRuntime, 2, `{"a":1}`})
+	contains(t, failure(dstlua.Run([]byte("while true do end"), &dstlua.Options{MaxSteps: 9})).Message, "(MaxSteps)")
+}
+
+func TestValuesThatWouldChangeAreRefused(t *testing.T) {
+	contains(t, failure(dstlua.Patch(nil, map[string]any{"admin": 76561198012345679}, nil)).Message, "quot")
+	contains(t, failure(dstlua.Patch(nil, map[string]any{"name": "\xb5\xc6"}, nil)).Message, "UTF-8")
+	text := map[string]any{"name": `\ufffd` + "\ufffd"}
+	equal(t, must(dstlua.Run(must(dstlua.Patch(nil, text, &dstlua.Options{MaxSteps: dstlua.Unlimited})), nil)), text)
+}
+
+func TestCallbacksMayCallThePackage(t *testing.T) {
+	var heard []any
+	hear := func(text string) {
+		heard = append(heard, must(dstlua.Run([]byte("return #text > 0"), &dstlua.Options{Set: map[string]any{"text": text}})))
+	}
+	must(dstlua.Run([]byte(`print(1) return "\255"`), &dstlua.Options{OnPrint: hear, OnWarning: hear}))
+	equal(t, heard, []any{true, true})
+}
+
+func TestAFormIsSavedExactly(t *testing.T) {
+	file := must(dstlua.ChooseModOptions(nil, "7", []byte(manifest), dstlua.Choices{0: 1}, nil))
+	probe := "return (function() " + string(file) + " end)()['workshop-7'].configuration_options.radius == 1/0"
+	equal(t, must(dstlua.Run([]byte(probe), nil)), true)
+	file = must(dstlua.ChooseModOptions(file, "7", []byte(manifest), dstlua.Choices{0: dstlua.Default}, nil))
+	listed := must(dstlua.ListMods(file, &dstlua.Options{Mods: map[string][]byte{"workshop-7": []byte(manifest)}}))
+	equal(t, listed[0].Options[0].Value, 8.0)
+}
+
+func TestManyGoroutines(t *testing.T) {
+	var group sync.WaitGroup
+	for number := range 32 {
+		group.Add(1)
+		go func() {
+			defer group.Done()
+			source := fmt.Sprintf("local t = {} for i = 1, 1e4 do t[i] = {} end return %d", number)
+			equal(t, must(dstlua.Run([]byte(source), nil)), float64(number))
+		}()
+	}
+	group.Wait()
+}
+
+type panicking struct{}
+
+func (panicking) Open(string) (fs.File, error) { panic("broken") }
+
+func TestCallsWorkAgainAfterACrash(t *testing.T) {
+	equal(t, failure(dstlua.Server{FS: panicking{}}.Check()).Kind, dstlua.ErrorKindCrash)
+	equal(t, must(dstlua.Run([]byte("return 1"), nil)), 1.0)
+}
+
+func TestAServerInsideAZip(t *testing.T) {
+	var packed bytes.Buffer
+	writer := zip.NewWriter(&packed)
+	if err := errors.Join(writer.AddFS(fstest.MapFS{
+		"Master/modoverrides.lua":  {Data: []byte("return { lantern = { enabled = true } }")},
+		"mods/lantern/modinfo.lua": {Data: []byte(manifest)},
+	}), writer.Close()); err != nil {
+		t.Fatal(err)
+	}
+	files := must(zip.NewReader(bytes.NewReader(packed.Bytes()), int64(packed.Len())))
+	equal(t, *must(dstlua.Server{FS: files, Mods: []string{"mods"}}.ListMods()).Rows[0].Name, "Lantern")
+	equal(t, failure(dstlua.Server{FS: files, Path: "/Master"}.Check()).Kind, dstlua.ErrorKindUsage)
+}
+
+func TestLinksNeitherLeakNorLoop(t *testing.T) {
+	folder := t.TempDir()
+	err := errors.Join(
+		os.WriteFile(filepath.Join(folder, "secret"), []byte("name = 'secret'"), 0o600),
+		os.Mkdir(filepath.Join(folder, "mod"), 0o700),
+		os.Symlink("../secret", filepath.Join(folder, "mod", "modinfo.lua")),
+		os.Symlink(".", filepath.Join(folder, "again")),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	problems := must(dstlua.Server{FS: os.DirFS(folder)}.Check())
+	equal(t, len(problems), 1)
+	contains(t, problems[0].Message, "link")
+}

@@ -1,0 +1,3 @@
+module dstlua
+
+go 1.22

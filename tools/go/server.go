@@ -1,0 +1,128 @@
+package dstlua
+
+import (
+	"embed"
+	"io/fs"
+)
+
+// A Server answers for a cluster as the game would. Its paths are those of FS, such as "Cluster_1/Master".
+//
+// It never writes. An edit gives the new contents of the files that change, and storing them is up to the caller.
+type Server struct {
+	FS fs.FS
+	// The cluster, one of its shards, or one file. The default is the top of FS.
+	Path string
+	// The dedicated server's install, which stands for its mods, its ugc_mods and its scripts.zip.
+	Game string
+	// More folders of installed mods.
+	Mods    []string
+	Options Options
+}
+
+// An Answer is what is known of a server, and the problems that kept anything from being known.
+type Answer[Row any] struct {
+	Rows     []Row
+	Problems []Diagnostic
+}
+
+// Changes are the new contents of files, by their paths.
+type Changes map[string][]byte
+
+func (s *Server) place() map[string]any {
+	place := map[string]any{"path": s.Path, "mods": append([]string{}, s.Mods...)}
+	if s.Game != "" {
+		place["game"] = s.Game
+	}
+	return place
+}
+
+func (s Server) ask(asked question) (answer, error) {
+	asked.server = &s
+	return asked.ask(&s.Options)
+}
+
+func rows[Row any](given answer, err error) (Answer[Row], error) {
+	found, err := result[[]Row](given, err)
+	return Answer[Row]{found, given.Problems}, err
+}
+
+func (s Server) edit(asked question) (Changes, error) {
+	given, err := s.ask(asked)
+	if err != nil {
+		return nil, err
+	}
+	changes := Changes{}
+	for index, path := range given.Paths {
+		changes[path] = given.attachments[index]
+	}
+	return changes, nil
+}
+
+// Check gives the problems of everything at Path. If none is Fatal, the server starts.
+func (s Server) Check() ([]Diagnostic, error) {
+	return result[[]Diagnostic](s.ask(question{operation: "check"}))
+}
+
+// ReadInfo describes the mod whose folder, manifest or zip is at path, with its icon.
+func (s Server) ReadInfo(path string) (Info, error) {
+	return result[Info](Server{FS: s.FS, Path: path, Options: s.Options}.ask(question{operation: "info"}))
+}
+
+// Run is the function [Run] for the file, the mod's folder or the zip at path.
+func (s Server) Run(path string) (any, error) {
+	return result[any](Server{FS: s.FS, Path: path, Options: s.Options}.ask(question{operation: "run"}))
+}
+
+// ListMods gives the mods of every shard.
+func (s Server) ListMods() (Answer[ListedMod], error) {
+	return rows[ListedMod](s.ask(question{operation: "listMods"}))
+}
+
+// EnableMods turns mods on in every shard, and has the install download them.
+func (s Server) EnableMods(ids ...string) (Changes, error) {
+	return s.edit(question{operation: "enableMods", ids: ids})
+}
+
+// DisableMods turns mods off in every shard, keeping their options.
+func (s Server) DisableMods(ids ...string) (Changes, error) {
+	return s.edit(question{operation: "disableMods", ids: ids})
+}
+
+// RemoveMods removes mods from every shard, and from the install's downloads.
+func (s Server) RemoveMods(ids ...string) (Changes, error) {
+	return s.edit(question{operation: "removeMods", ids: ids})
+}
+
+// SetModOptions sets options of a mod in every shard. A nil value restores a default.
+func (s Server) SetModOptions(id string, values map[string]any) (Changes, error) {
+	return s.edit(question{operation: "setModOptions", ids: []string{id}, values: values})
+}
+
+// ChooseModOptions is the function [ChooseModOptions] for every shard.
+func (s Server) ChooseModOptions(id string, manifest []byte, choices Choices) (Changes, error) {
+	return s.edit(choices.question(id, manifest))
+}
+
+// ShowWorld gives the level that each shard will get.
+func (s Server) ShowWorld() (Answer[ShardWorld], error) {
+	return rows[ShardWorld](s.ask(question{operation: "showWorld"}))
+}
+
+// SetWorld changes world settings where they take effect.
+func (s Server) SetWorld(values map[string]any) (Changes, error) {
+	return s.edit(question{operation: "setWorld", values: values})
+}
+
+// WorldOptions gives everything for a settings form: from Game, with labels, or else from a built-in table.
+// For that, the zero Server will do.
+func (s Server) WorldOptions() (WorldOptions, error) {
+	if s.FS == nil {
+		s.FS = embed.FS{}
+	}
+	return result[WorldOptions](s.ask(question{operation: "worldOptions"}))
+}
+
+// Saves gives each shard's snapshots, with their days and seasons.
+func (s Server) Saves() (Answer[Snapshot], error) {
+	return rows[Snapshot](s.ask(question{operation: "saves"}))
+}

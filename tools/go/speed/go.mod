@@ -1,0 +1,10 @@
+module dstlua/speed
+
+go 1.23
+
+require (
+	dstlua v0.0.0
+	github.com/yuin/gopher-lua v1.1.2
+)
+
+replace dstlua => ../

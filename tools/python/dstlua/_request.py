@@ -1,0 +1,110 @@
+"""Turns arguments into a request, and the response into a result or an exception."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any, Callable, NamedTuple, Union
+
+from . import _native
+from .errors import BY_KIND, DstluaWarning, LuaError, UsageError
+from .types import CallOptions
+
+Text = Union[str, bytes]
+Source = Union[str, bytes, "os.PathLike[str]"]
+ModId = Union[str, int]
+ModIds = Union[ModId, Iterable[ModId]]
+#: The new contents of the files that an edit changes, by their paths.
+Changes = dict[str, bytes]
+
+
+class Options(CallOptions, total=False):
+    """Every function takes every option, so that one dict can serve them all."""
+
+    #: For `check` and `list_mods` of a text: the installed manifests, by the names of their folders.
+    manifests: Mapping[str, Text]
+    #: Work out an edit of files on disk, but write nothing.
+    dry_run: bool
+    #: Is given each warning. By default each is a `DstluaWarning`.
+    on_warning: Callable[[str], object]
+    #: Is given all that the script printed, if anything.
+    on_print: Callable[[str], object]
+
+
+class Response(NamedTuple):
+    result: Any
+    attachments: list[bytes]
+    notes: dict[str, Any]
+
+    def changes(self) -> Changes:
+        return dict(zip(self.notes["paths"], self.attachments))
+
+
+def to_ids(ids: ModIds) -> list[str]:
+    listed = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, (str, bytes)) else [ids]
+    if not all(isinstance(each, str) or type(each) is int for each in listed):
+        raise UsageError("a mod's id must be a str or an int")
+    return [str(each) for each in listed]
+
+
+def to_json(value: object) -> str:
+    try:
+        return json.dumps(value, allow_nan=False)
+    except (TypeError, ValueError, RecursionError) as cause:
+        raise UsageError(f"an argument cannot be written as JSON: {cause}") from cause
+
+
+def library_options(options: Mapping[str, object]) -> dict[str, object]:
+    """JSON has no infinity, so the library takes the word."""
+    own = Options.__annotations__.keys() - CallOptions.__annotations__.keys()
+    return {
+        name: "Infinity" if value == math.inf else value for name, value in options.items() if name not in own
+    }
+
+
+def warn(message: str) -> None:
+    # A mod's text must not reach a terminal as control characters.
+    shown = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in message)
+    warnings.warn(shown, DstluaWarning, stacklevel=5)
+
+
+def perform(request: dict[str, Any], options: Options) -> Response:
+    """`request` is as spec/schemas/request.json has it, but with texts in place of attachments."""
+    attachments: list[bytes] = []
+
+    def attach(text: Text) -> int:
+        if not isinstance(text, (str, bytes, bytearray, memoryview)):
+            raise UsageError(f"a source must be a str, bytes or a Path, not {type(text).__name__}")
+        try:
+            attachments.append(
+                text.encode("utf-8", "surrogateescape") if isinstance(text, str) else bytes(text)
+            )
+        except UnicodeEncodeError as cause:
+            raise UsageError(f"a source is not Unicode: {cause}") from cause
+        return len(attachments) - 1
+
+    def attach_all(texts: Mapping[str, Text] | None) -> dict[str, int] | None:
+        return None if texts is None else {name: attach(text) for name, text in texts.items()}
+
+    request = request | {name: attach(request[name]) for name in ("source", "manifest") if name in request}
+    if "server" in request:
+        request["server"] = request["server"] | {"files": attach_all(request["server"].get("files"))}
+    request.update(
+        mods=attach_all(options.get("manifests")), options=library_options(options), spelling="snakeCase"
+    )
+    notes_json, result_json, given = _native.serve(to_json(request), attachments, not options.get("dry_run"))
+
+    notes = json.loads(notes_json)
+    result = None if result_json is None else json.loads(result_json)
+    if notes["printed"] and "on_print" in options:
+        options["on_print"](notes["printed"])
+    for warning in notes["warnings"]:
+        options.get("on_warning", warn)(warning)
+    if failure := notes["error"]:
+        error = BY_KIND.get(failure["kind"], LuaError)(failure.pop("message"))
+        vars(error).update(failure, path=notes["path"], partial=result)
+        raise error
+    return Response(result, given, notes)

@@ -1,0 +1,130 @@
+import math
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+import dstlua
+
+MANIFEST = """name, description, author, version, api_version = "Lantern", "", "A", "1", 10
+configuration_options = { { name = "radius", default = 8,
+  options = { { description = "Far", data = 8 }, { description = "All", data = 1/0 } } } }"""
+CLUSTER = {
+    "Camp/cluster.ini": "[GAMEPLAY]",
+    "Camp/Master/server.ini": "[SHARD]\nis_master = true",
+    "Camp/Master/modoverrides.lua": "return {} -- mine",
+    "dst/mods/workshop-7/modinfo.lua": MANIFEST,
+}
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in CLUSTER.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+
+
+def test_a_source_is_text_bytes_bytecode_or_a_path(folder):
+    bytecode = dstlua.compile(MANIFEST)
+    for source in [MANIFEST, MANIFEST.encode(), bytearray(bytecode), Path("dst/mods/workshop-7")]:
+        assert dstlua.run(source)["name"] == "Lantern"
+    assert dstlua.info(Path("dst/mods/workshop-7"))["workshop_id"] == "7"
+    assert '"Lantern"' in dstlua.listing(bytecode)
+    assert dstlua.tree("x =\n=")["errors"][0]["line"] == 2
+
+
+def test_errors_have_a_class_a_place_and_what_was_set():
+    with pytest.raises(dstlua.LuaError, match="^line 2: ") as raised:
+        dstlua.run("a = 1\nb = c.d", as_="modinfo")
+    error = pickle.loads(pickle.dumps(raised.value))
+    assert (error.kind, error.line, error.partial) == ("runtime", 2, {"a": 1})
+    with pytest.raises(dstlua.LimitError, match=r"\(max_steps\)"):
+        dstlua.run("while true do end", max_steps=9)
+    with pytest.raises(dstlua.FileError, match="missing.lua"):
+        dstlua.run(Path("missing.lua"))
+    assert dstlua.run("return 1", max_steps=math.inf) == 1
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: dstlua.run("", fileName="a"), "unknown option.*file_name"),
+        (lambda: dstlua.run(None), "must be a str"),
+        (lambda: dstlua.run("\ud800"), "not Unicode"),
+        (lambda: dstlua.patch("", {"a": math.nan}), "JSON"),
+        (lambda: dstlua.patch("", {"admin": 76561198012345679}), "quot"),
+        (lambda: dstlua.enable_mods("", 7.0), "id must be"),
+        (lambda: dstlua.scan(".", locale=1), "locale must be"),
+        (lambda: dstlua.scan("missing"), "missing"),
+    ],
+)
+def test_bad_arguments_are_named(call, message):
+    with pytest.raises(dstlua.DstluaError, match=message):
+        call()
+
+
+def test_warnings_and_printed_text():
+    printed = []
+    with pytest.warns(dstlua.DstluaWarning, match='encoding="gbk"') as heard:
+        dstlua.run(b'print(1) return "\xb5\xc6"', on_print=printed.append)
+    assert (printed, heard[0].filename) == (["1\n"], __file__)
+
+
+def test_an_edit_keeps_the_type_that_it_was_given():
+    assert dstlua.patch("return { a = 1 } -- 灯", {"a": 2}) == "return { a = 2 } -- 灯"
+    assert dstlua.patch(b"return { a = 1 } -- \xb5\xc6", {"a": 2}) == b"return { a = 2 } -- \xb5\xc6"
+    file = dstlua.choose_mod_options(dstlua.enable_mods("", 7), 7, MANIFEST, {0: 1})
+    assert dstlua.run(f"return (function() {file} end)()['workshop-7'].configuration_options.radius == 1/0")
+
+
+def test_edits_on_disk_keep_links_and_can_be_dry(folder):
+    os.link("Camp/Master/modoverrides.lua", "twin")
+    server = dstlua.Server("Camp", game="dst")
+    planned = server.enable_mods(7, dry_run=True)
+    assert server.list_mods().rows == []
+    assert server.enable_mods(7) == planned
+    assert [Path(path).read_bytes() for path in planned] == list(planned.values())
+    dstlua.disable_mods(Path("Camp"), [7])
+    assert dstlua.list_mods(Path("twin").read_text())[0]["enabled"] is False
+
+
+def test_files_in_memory_leave_the_disk_alone(folder):
+    server = dstlua.Server("Camp", mods="dst/mods", files=CLUSTER)
+    server.enable_mods("7")
+    assert server.list_mods().rows[0]["name"] == "Lantern"
+    assert dstlua.list_mods(Path("Camp")) == []
+
+
+def test_scan_gives_failed_mods_too_and_can_be_left_early(folder):
+    for number in range(100):
+        Path(f"dst/mods/z{number}").mkdir()
+        Path(f"dst/mods/z{number}/modinfo.lua").write_text("name =")
+    rows = list(dstlua.scan("dst/mods", info=True, jobs=3))
+    assert [row["info"]["loads"] for row in rows] == [True] + [False] * 100
+    assert next(dstlua.scan("dst/mods"))["globals"]["name"] == "Lantern"
+
+
+def test_other_threads_run_during_a_call(tmp_path):
+    # The edit waits for a lock that only this thread can let go of.
+    fcntl = pytest.importorskip("fcntl")
+    path = tmp_path / "a.lua"
+    path.write_text("return {}")
+    with path.open() as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        worker = threading.Thread(target=dstlua.patch, args=(path, {"a": 1}))
+        worker.start()
+        worker.join(0.2)
+        assert worker.is_alive()
+    worker.join()
+    assert dstlua.run(path) == {"a": 1}
+
+
+def test_the_wheel_has_the_command():
+    command = Path(sys.executable).with_name("dstlua")
+    ran = subprocess.run([command, "exec", "-e", "io.write(6 * 7) os.exit(3)"], capture_output=True)
+    assert (ran.stdout, ran.returncode) == (b"42", 3)
