@@ -1,16 +1,18 @@
 //! Keeps other edits off a set of files.
 
-use super::script::open_regular;
+use super::{
+    script::open_regular,
+    system::{Lock, try_lock},
+};
 use crate::{
     Limits, Result,
     game::{input::read_limited, server::FileError},
 };
 use same_file::Handle;
 use std::{
-    fs::{self, File, TryLockError},
+    fs::{self, File},
     io::{self, ErrorKind, Seek},
     path::{Path, PathBuf},
-    rc::Rc,
     thread,
     time::{Duration, Instant},
 };
@@ -25,9 +27,7 @@ pub struct Target {
     /// Where it really is, past any links.
     pub path: PathBuf,
     /// It is open for reading, unless it is missing.
-    pub file: Option<Rc<Handle>>,
-    /// A missing file cannot be locked, so its folder is.
-    _folder: Option<Rc<Handle>>,
+    pub file: Option<Handle>,
 }
 
 impl Target {
@@ -35,9 +35,9 @@ impl Target {
         let path = resolve(path)?;
         let file = match fs::metadata(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
-            metadata => Some(Handle::from_file(open_regular(&path, &metadata?)?)?.into()),
+            metadata => Some(Handle::from_file(open_regular(&path, &metadata?)?)?),
         };
-        Ok(Self { path, file, _folder: None })
+        Ok(Self { path, file })
     }
 
     pub fn read(&self, limits: &Limits) -> Result<Option<Vec<u8>>> {
@@ -54,13 +54,16 @@ impl Target {
 
 /// Locks all of `paths`. It never waits while it holds any, so no two edits can wait for each other.
 /// `on_wait` is told once which file is in use, if that lasts a second.
-pub fn lock_all(paths: &[PathBuf], on_wait: &mut dyn FnMut(&Path)) -> Result<Vec<Target>, FileError> {
+pub fn lock_all(
+    paths: &[PathBuf],
+    on_wait: &mut dyn FnMut(&Path),
+) -> Result<(Vec<Target>, Vec<Lock>), FileError> {
     let mut deadline = Some(Instant::now() + PATIENCE);
     'attempt: loop {
         let mut held = Vec::new();
         let mut targets = Vec::new();
         for path in paths {
-            let Some(target) = try_lock(path, &mut held).map_err(FileError::at(path))? else {
+            let Some(target) = locked(path, &mut held).map_err(FileError::at(path))? else {
                 drop((held, targets));
                 deadline.take_if(|deadline| Instant::now() >= *deadline).inspect(|_| on_wait(path));
                 thread::sleep(PAUSE);
@@ -68,30 +71,15 @@ pub fn lock_all(paths: &[PathBuf], on_wait: &mut dyn FnMut(&Path)) -> Result<Vec
             };
             targets.push(target);
         }
-        return Ok(targets);
+        return Ok((targets, held));
     }
 }
 
-fn try_lock(path: &Path, held: &mut Vec<Rc<Handle>>) -> io::Result<Option<Target>> {
-    let mut target = Target::open(path)?;
-    let handle = match &target.file {
-        Some(file) => file.clone(),
-        // Elsewhere a folder cannot be locked, and whoever creates the file second gets an error.
-        None if cfg!(not(unix)) => return Ok(Some(target)),
-        None => Handle::from_path(target.path.parent().unwrap_or(&target.path))?.into(),
-    };
-    let handle = match held.iter().find(|other| **other == handle) {
-        Some(other) => other.clone(),
-        None => match handle.as_file().try_lock() {
-            Ok(()) => handle,
-            Err(TryLockError::WouldBlock) => return Ok(None),
-            Err(TryLockError::Error(error)) => return Err(error),
-        },
-    };
-    held.push(handle.clone());
-    *(if target.file.is_some() { &mut target.file } else { &mut target._folder }) = Some(handle);
+fn locked(path: &Path, held: &mut Vec<Lock>) -> io::Result<Option<Target>> {
+    let target = Target::open(path)?;
+    let is_locked = try_lock(&target.path, target.file.as_ref(), held)?;
     // Whoever had the lock may have put a new file in this one's place.
-    Ok((Target::open(path)?.file == target.file).then_some(target))
+    Ok((is_locked && Target::open(path)?.file == target.file).then_some(target))
 }
 
 /// The real path of a file. It may be missing, also behind a link.

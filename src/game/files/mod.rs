@@ -6,6 +6,9 @@ mod lock;
 mod ordered;
 mod scan;
 mod script;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
 mod update;
 mod write;
 

@@ -39,7 +39,8 @@ pub fn preview_plan(plan: &Plan) -> Result<Vec<Update>, FileError> {
 /// A file is replaced in one step, unless the replacement could not be the same in all but its text: then
 /// it is overwritten in place.
 pub fn commit(plan: &Plan, on_wait: &mut dyn FnMut(&Path)) -> Result<Vec<Update>, FileError> {
-    let files = planned(plan, lock_all(&plan.paths, on_wait)?)?;
+    let (targets, _locks) = lock_all(&plan.paths, on_wait)?;
+    let files = planned(plan, targets)?;
     files.iter().for_each(|(target, _)| remove_stale_drafts(target));
     let changed: Vec<_> = files.iter().filter(|(_, update)| update.is_change()).collect();
     let mut changes = Vec::new();

@@ -1,6 +1,6 @@
 //! Writes one locked file in steps: all that is likely to fail comes first, and the change can be undone.
 
-use super::lock::Target;
+use super::{lock::Target, system};
 use std::{
     fs::{self, File},
     io::{self, Seek, SeekFrom, Write},
@@ -33,7 +33,6 @@ enum State {
 
 struct Draft {
     path: PathBuf,
-    /// Locked, so that the next edit still waits once this is the file.
     file: File,
     is_kept: bool,
 }
@@ -59,17 +58,16 @@ impl Draft {
     /// A file beside `target` that differs from `model` only in its text, or none if there can be no such file.
     fn like(target: &Path, suffix: &str, model: Option<&File>, text: &[u8]) -> io::Result<Option<Self>> {
         let path = draft_path(target, suffix);
-        let file = match identity::create(&path, model.is_some()) {
+        let file = match system::create_draft(&path, model.is_some()) {
             Err(error) if model.is_some() && !is_out_of_space(&error) => return Ok(None),
             file => file?,
         };
         let mut draft = Self { path, file, is_kept: false };
-        draft.file.try_lock()?;
         draft.file.write_all(text)?;
         match model {
-            Some(model) if identity::copy(model, &draft.file).is_err() => return Ok(None),
+            Some(model) if system::copy_identity(model, &draft.file).is_err() => return Ok(None),
             Some(_) => {}
-            None => identity::inherit(target.parent().unwrap_or(target), &draft.file),
+            None => system::inherit_owner(target.parent().unwrap_or(target), &draft.file),
         }
         draft.file.sync_all().map(|()| Some(draft))
     }
@@ -94,8 +92,7 @@ impl<'a> Change<'a> {
         let file =
             target.file.as_ref().map(|_| File::options().write(true).open(&target.path)).transpose()?;
         let mut change = Self { target, old, new, file, draft: None, backup: None, state: State::Untouched };
-        // Replacing a file would cut it off from its other names.
-        if !change.file.as_ref().map_or(Ok(false), identity::has_hard_links)? {
+        if change.file.as_ref().map_or(Ok(true), system::is_replaceable)? {
             change.draft = Draft::like(&target.path, SUFFIXES[0], change.file.as_ref(), new)?;
         }
         if may_be_undone && change.draft.is_some() && change.file.is_some() {
@@ -161,81 +158,5 @@ impl<'a> Change<'a> {
         file.write_all(&padded)?;
         file.set_len(text.len() as u64)?;
         file.sync_all()
-    }
-}
-
-/// All that a file is besides its text.
-#[cfg(unix)]
-mod identity {
-    use std::{
-        ffi::OsString,
-        fs::{self, File},
-        io,
-        os::unix::fs::{MetadataExt, OpenOptionsExt, fchown},
-        path::Path,
-    };
-    use xattr::FileExt;
-
-    /// A draft of a file that exists is private until it has that file's permissions.
-    pub fn create(path: &Path, is_private: bool) -> io::Result<File> {
-        File::options().write(true).create_new(true).mode(if is_private { 0o600 } else { 0o666 }).open(path)
-    }
-
-    pub fn has_hard_links(file: &File) -> io::Result<bool> {
-        Ok(file.metadata()?.nlink() > 1)
-    }
-
-    /// A new file belongs to whoever has its folder. Only root may give a file away, but anyone may give it to
-    /// a group of their own.
-    pub fn inherit(folder: &Path, file: &File) {
-        if let Ok(folder) = fs::metadata(folder) {
-            _ = fchown(file, Some(folder.uid()), Some(folder.gid()))
-                .or_else(|_| fchown(file, None, Some(folder.gid())));
-        }
-    }
-
-    /// Gives `draft` the owner, the mode and the extended attributes of `model`, its access list among them.
-    pub fn copy(model: &File, draft: &File) -> io::Result<()> {
-        let metadata = model.metadata()?;
-        fchown(draft, Some(metadata.uid()), Some(metadata.gid()))?;
-        // The draft may have inherited some from its folder.
-        for name in names(draft)?.into_iter().chain(names(model)?) {
-            match model.get_xattr(&name)? {
-                wanted if wanted == draft.get_xattr(&name)? => {}
-                Some(value) => draft.set_xattr(&name, &value)?,
-                None => draft.remove_xattr(&name)?,
-            }
-        }
-        draft.set_permissions(metadata.permissions())?;
-        let copied = draft.metadata()?;
-        let identity = |it: &fs::Metadata| (it.uid(), it.gid(), it.mode());
-        if identity(&copied) == identity(&metadata) { Ok(()) } else { Err(io::ErrorKind::Unsupported.into()) }
-    }
-
-    fn names(file: &File) -> io::Result<Vec<OsString>> {
-        match file.list_xattr() {
-            Err(error) if error.kind() == io::ErrorKind::Unsupported => Ok(Vec::new()),
-            names => Ok(names?.collect()),
-        }
-    }
-}
-
-/// Nothing here can copy an access list, so a file that exists is always written in place.
-#[cfg(not(unix))]
-mod identity {
-    use std::{fs::File, io, path::Path};
-
-    pub fn create(path: &Path, _: bool) -> io::Result<File> {
-        File::create_new(path)
-    }
-
-    pub fn has_hard_links(_: &File) -> io::Result<bool> {
-        Ok(true)
-    }
-
-    pub fn inherit(_: &Path, _: &File) {}
-
-    pub fn copy(_: &File, _: &File) -> io::Result<()> {
-        Err(io::ErrorKind::Unsupported.into())
     }
 }
