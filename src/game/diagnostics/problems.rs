@@ -155,28 +155,29 @@ impl Problems {
         self.add(code, at, error.message());
     }
 
-    /// Adds that `lacking` (such as "the game has no setting") holds of each name. `cause` is what may
-    /// explain many of them at once.
+    /// Adds that `owner` has no `noun` of each name. `outcome` is said of those that resemble no known one.
     pub fn add_unknown(
         &mut self,
         code: Code,
         names: Vec<(String, At)>,
         known: &Suggestions,
-        lacking: &str,
-        cause: &str,
+        [owner, noun]: [&str; 2],
+        outcome: &str,
     ) {
         let is_strange = |(name, _): &(String, At)| known.nearest(name).is_none();
         let has_many = names.iter().filter(|name| is_strange(name)).count() >= MANY_UNKNOWN;
         let (many, single): (Vec<_>, _) = names.into_iter().partition(|name| has_many && is_strange(name));
         for (name, at) in single {
-            self.add(code, at, format_args!("{lacking} \"{}\"{}", Brief(&name), known.hint(&name)));
+            let hint = known.hint(&name).to_string();
+            let ending = if hint.is_empty() { format!("; {outcome}") } else { hint };
+            self.add(code, at, format_args!("{owner} has no {noun} \"{}\"{ending}", Brief(&name)));
         }
         if let Some((_, at)) = many.first() {
             let names = some_of(many.iter().map(|(name, _)| format!("\"{}\"", Brief(name))), ", ");
             self.add(
                 code,
                 at.clone(),
-                format_args!("{lacking} of these {} names: {names}; {cause}", many.len()),
+                format_args!("{owner} has none of these {} {noun}s: {names}; {outcome}", many.len()),
             );
         }
     }

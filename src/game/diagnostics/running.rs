@@ -89,7 +89,7 @@ fn repeated_keys(input: &[u8], options: &Options, problems: &mut Problems) {
             };
             let text = options.encoding.decode(&input[range.clone()]).0;
             let message = format_args!(
-                "the key {} is also on line {}, and that value is lost",
+                "the key {} is also on line {}, and that value is lost; keep one",
                 Brief(&text),
                 tree.line(earlier)
             );

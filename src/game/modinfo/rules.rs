@@ -54,7 +54,9 @@ pub fn acceptance(manifest: &Manifest, problems: &mut Problems) {
             problems.add(
                 Code::OldApiVersion,
                 at,
-                format_args!("`{name}` is not set; the game's is {API_VERSION}"),
+                format_args!(
+                    "`{name}` is not set, so the game marks the mod as outdated; set it to {API_VERSION}"
+                ),
             );
         }
         None => {}
@@ -62,13 +64,15 @@ pub fn acceptance(manifest: &Manifest, problems: &mut Problems) {
             problems.add(
                 Code::OldApiVersion,
                 at,
-                format_args!("`{name}` is {shown}; the game's is {API_VERSION}"),
+                format_args!(
+                    "`{name}` is {shown}, so the game marks the mod as outdated; set it to {API_VERSION}"
+                ),
             );
         }
         Some(version) if version > API_VERSION => problems.add(
             Code::FutureApiVersion,
             at,
-            format_args!("`{name}` is {shown}, and the game refuses anything above {API_VERSION}"),
+            format_args!("`{name}` is {shown}, so the game refuses the mod; set it to {API_VERSION}"),
         ),
         // Only a mod of the current version is asked for these.
         Some(_) => {
@@ -86,7 +90,7 @@ fn flags(manifest: &Manifest, problems: &mut Problems) {
         problems.add(Code::NotDstCompatible, At::global("dst_compatible"), message);
     }
     if manifest.scope() == Scope::Client && manifest.global("all_clients_require_mod").is_truthy() {
-        let message = "`client_only_mod` and `all_clients_require_mod` exclude each other";
+        let message = "`client_only_mod` and `all_clients_require_mod` exclude each other, and the game warns of it; remove one";
         problems.add(Code::ConflictingScope, At::global("all_clients_require_mod"), message);
     }
 }
@@ -134,7 +138,10 @@ fn rows(manifest: &Manifest, problems: &mut Problems) -> Result<()> {
         let row = &keys.row(value);
         let subject = &Subject { number: count, row, reader };
         if !value.is_indexable() {
-            let message = format_args!("{subject} is {}, not a table", reader.quoted(value));
+            let message = format_args!(
+                "{subject} is {}, not a table, which crashes the options screen",
+                reader.quoted(value)
+            );
             problems.add(Code::OptionsScreenCrash, subject.at("", None), message);
         }
         let first = *first_rows.entry(row.name.identity()).or_insert(count);
@@ -148,8 +155,9 @@ fn rows(manifest: &Manifest, problems: &mut Problems) -> Result<()> {
             let message = format_args!("{subject} has no `default`, so the options screen leaves it out");
             problems.add(Code::MissingDefault, subject.at("", None), message);
         } else if first != count {
-            let message =
-                format_args!("{subject} has the same name as row {first}, and the mod reads only that one");
+            let message = format_args!(
+                "{subject} has the same name as row {first}, and the mod reads only that one; rename one of them"
+            );
             problems.add(Code::DuplicateOption, subject.at("name", None), message);
         }
     }
@@ -206,7 +214,7 @@ fn shown_row<'vm>(
     }
     if !has_default && row.is_setting() {
         let message = format_args!(
-            "the default of {subject}, {}, is not among its choices{}",
+            "the default of {subject}, {}, is not among its choices, so the options screen cannot show it{}",
             quoted(row.default),
             fmt::from_fn(|out| explain_near_miss(manifest, row, out))
         );

@@ -58,7 +58,7 @@ impl Overrides {
             problems.add(
                 Code::ReturnsNothing,
                 At::RETURN,
-                format_args!("the file returns nothing, so {NO_MODS}"),
+                format_args!("the file returns nothing, so {NO_MODS}; write `return` before its table"),
             );
         } else if !file.is_table() {
             let message =
@@ -97,7 +97,7 @@ impl Overrides {
             let known = overrides.0.entry(folder_of(&text)).and_modify(|first| {
                 let first = Brief(&first.key);
                 let message = format_args!(
-                    "{shown} and \"{first}\" name the same mod, and the server applies them in no fixed order"
+                    "{shown} and \"{first}\" name the same mod, and the server applies them in no fixed order; keep one"
                 );
                 problems.add(Code::DuplicateKey, at.clone(), message);
             });
@@ -156,8 +156,9 @@ impl EntryReader<'_> {
             }
         }
         if table.field(ENABLED).is_nil() {
-            let message =
-                format_args!("the entry of {shown} has no `{ENABLED}`, so it does not turn the mod on");
+            let message = format_args!(
+                "the entry of {shown} has no `{ENABLED}`, so it does not turn the mod on; add `{ENABLED} = true`"
+            );
             problems.add(Code::EnabledMissing, at(&[]), message);
         }
     }

@@ -11,6 +11,8 @@ use crate::{
 };
 use std::fmt::Display;
 
+const REMEDY: &str = "make them agree, or the game changes as players move between shards";
+
 /// Compares each shard whose file runs with the first such shard.
 pub fn check(shards: &mut [Loading], encoding: Encoding) {
     let mut running = shards.iter_mut().filter(|shard| shard.failure.is_none());
@@ -21,8 +23,10 @@ pub fn check(shards: &mut [Loading], encoding: Encoding) {
             match mods.get(folder) {
                 Some(here) if here.is_on() => settings(here, there, &path, encoding, problems),
                 here => {
-                    let message =
-                        format_args!("\"{}\" is enabled in {path}, but not here", Brief(&there.entry.key));
+                    let message = format_args!(
+                        "\"{}\" is enabled in {path}, but not here; {REMEDY}",
+                        Brief(&there.entry.key)
+                    );
                     problems.add(
                         Code::ShardsDisagree,
                         here.map_or(At::RETURN, |here| here.entry.at.clone()),
@@ -34,7 +38,8 @@ pub fn check(shards: &mut [Loading], encoding: Encoding) {
         for (_, Mod { entry, .. }) in
             mods.iter().filter(|(folder, listed)| listed.is_on() && !first.is_on(folder))
         {
-            let message = format_args!("\"{}\" is enabled here, but not in {path}", Brief(&entry.key));
+            let message =
+                format_args!("\"{}\" is enabled here, but not in {path}; {REMEDY}", Brief(&entry.key));
             problems.add(Code::ShardsDisagree, entry.at.clone(), message);
         }
     }
@@ -62,7 +67,7 @@ fn settings(here: &Mod, there: &Mod, path: &dyn Display, encoding: Encoding, pro
                 None => "not set".into(),
             };
             let message = format_args!(
-                "{} of \"{}\" is {} here, but {} in {path}",
+                "{} of \"{}\" is {} here, but {} in {path}; {REMEDY}",
                 name.quoted(encoding),
                 Brief(&here.entry.key),
                 shown(ours),

@@ -156,7 +156,10 @@ impl Rules<'_> {
                 self.settings(listed);
             }
             if listed.forced_as.is_some() && listed.entry.enabled == Some(false) {
-                self.add(Code::ForceEnabled, listed, format_args!("is on anyway: modsettings.lua forces it"));
+                let what = format_args!(
+                    "is disabled here but loads all the same; remove its `ForceEnableMod` from modsettings.lua"
+                );
+                self.add(Code::ForceEnabled, listed, what);
             }
             if listed.entry.enabled == Some(true) {
                 self.download(folder, listed, catalog, &|| folders.hint(&listed.entry.key).to_string());
@@ -180,7 +183,7 @@ impl Rules<'_> {
         let setup = FileKind::Setup.name();
         if let Some(id) = id.filter(|_| catalog.has_setup && !is_downloaded).map(Brief) {
             let message = format_args!(
-                "{setup} has no `ServerModSetup(\"{id}\")`, so it does not download the mod{unless}"
+                "{setup} has no `ServerModSetup(\"{id}\")`, so the server does not download or update the mod{unless}; add that line"
             );
             self.problems.add(Code::NotInSetup, listed.entry.at.clone(), message);
         }
@@ -215,7 +218,9 @@ impl Rules<'_> {
             self.add(
                 Code::ClientOnlyMod,
                 listed,
-                format_args!("is a client-only mod, which each player must turn on"),
+                format_args!(
+                    "is a client-only mod, which each player must turn on; remove it from this file"
+                ),
             );
         }
         if !manifest.is_dst_compatible {
@@ -226,7 +231,11 @@ impl Rules<'_> {
             );
         }
         if self.loading.standalone == Some(folder) && on_count > 1 {
-            self.add(Code::StandaloneMod, listed, format_args!("is standalone, so no other mod loads"));
+            self.add(
+                Code::StandaloneMod,
+                listed,
+                format_args!("is standalone, so no other mod loads; disable it to get the others back"),
+            );
         }
     }
 
@@ -270,9 +279,9 @@ impl Rules<'_> {
             let named: Vec<_> = rows.map(|row| (text(&row.name), &*row.label)).collect();
             let names = named.iter().map(|(name, _)| (&**name, &**name));
             let known = Suggestions::new(names.chain(named.iter().map(|(name, label)| (*label, &**name))));
-            let lacking = format!("\"{}\" has no option", Brief(&listed.entry.key));
-            let cause = "its code may add them as it runs, or another version may have had them";
-            self.problems.add_unknown(Code::UnknownOption, unknown, &known, &lacking, cause);
+            let owner = format!("\"{}\"", Brief(&listed.entry.key));
+            let outcome = "this has no effect and can be removed, unless the mod adds options as it runs";
+            self.problems.add_unknown(Code::UnknownOption, unknown, &known, [&owner, "option"], outcome);
         }
     }
 
@@ -286,7 +295,7 @@ impl Rules<'_> {
             .filter(|_| effective.source == ValueSource::Saved && !effective.value.is_saved_as(value))
         {
             let message = format_args!(
-                "{shown} of \"{key}\" is {}, not {}, because {} beats this file; delete that one",
+                "{shown} of \"{key}\" is {}, not {}, because {} beats this file; delete that file to get this value",
                 quoted(effective.value),
                 quoted(value),
                 path.display()
@@ -307,10 +316,10 @@ impl Rules<'_> {
         }
         let (code, remark) = match has_type {
             true => (Code::UnlistedValue, String::new()),
-            false => (Code::WrongValueType, format!("; it is a {}, and none of them is", value.type_name())),
+            false => (Code::WrongValueType, format!(", and none of them is a {}", value.type_name())),
         };
         let message = format_args!(
-            "{} is not listed among the choices of {shown} in \"{key}\" ({}){remark}",
+            "{} is not listed among the choices of {shown} in \"{key}\" ({}){remark}; the mod gets it as it is, and may not expect it",
             quoted(value),
             some_of(choices.map(quoted), ", ")
         );

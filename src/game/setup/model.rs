@@ -53,7 +53,9 @@ impl Calls {
             } else if ![DOWNLOAD, DOWNLOAD_COLLECTION].iter().any(|download| name == download.as_bytes()) {
                 continue;
             } else if !is_workshop_id(&text) || text.len() > MAX_ID_LENGTH {
-                let message = format_args!("{shown} is not a Workshop id, which is a string of digits alone");
+                let message = format_args!(
+                    "{shown} is not a Workshop id, so nothing is downloaded; write only its digits, in quotes"
+                );
                 problems.add(Code::BadWorkshopId, at, message);
             } else if name == DOWNLOAD.as_bytes() {
                 self.downloads.insert(text);

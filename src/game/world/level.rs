@@ -46,7 +46,7 @@ impl Inputs {
             problems.add(
                 Code::ReturnsNothing,
                 At::RETURN,
-                "the file returns nothing, so the server skips it",
+                "the file returns nothing, so the server skips it; write `return` before its table",
             );
         }
         Ok(())

@@ -93,7 +93,8 @@ impl Rules<'_> {
         for (key, written) in &worldgen.settings {
             if let Some(other) = written.paths.iter().find(|path| *file.at(path) != written.value) {
                 let key = key.quoted(*encoding);
-                let message = format_args!("{key} has another value in another table, and either may win");
+                let message =
+                    format_args!("{key} has another value in another table, and either may win; keep one");
                 problems.add(Code::DuplicateKey, At::Returned(other.clone()), message);
             }
         }
@@ -153,14 +154,14 @@ impl Rules<'_> {
                 }
             }
             if !unknown.is_empty() {
-                let cause = "a mod may add them, or an older game may have had them";
+                let outcome = "this has no effect and can be removed, unless it is for a mod";
                 let known = self.vocabulary.suggest_keys();
                 problems.add_unknown(
                     Code::UnknownSetting,
                     unknown,
                     &known,
-                    "the game has no world setting",
-                    cause,
+                    ["the game", "world setting"],
+                    outcome,
                 );
             }
         }
