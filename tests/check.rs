@@ -178,7 +178,7 @@ fn the_list_has_load_order_and_effective_values() {
     let mods = game::list_mods(source, &named("modoverrides.lua"), Some(&server())).unwrap().mods;
     assert_eq!(
         mods.iter().map(|it| it.load_order).collect::<Vec<_>>(),
-        [Some(3), Some(1), Some(2), None, None]
+        [Some(3), Some(1), Some(2), Some(4), None]
     );
     let radius = &mods[0].options.as_ref().unwrap()[0];
     assert_eq!((&*radius.name, radius.value.get(), radius.overridden), ("radius", "4", false));
@@ -191,6 +191,21 @@ fn shared_settings_stop_at_the_limits() {
         s[i], t[i] = i, { enabled = true, configuration_options = s } end return t";
     let found = game::check(source.as_bytes(), &named("modoverrides.lua"), None);
     assert_eq!(found.iter().map(|it| it.problem.code).collect::<Vec<_>>(), [Code::LimitReached]);
+}
+
+#[test]
+#[cfg_attr(feature = "stress-collector", ignore = "its large heap would be collected millions of times")]
+fn settings_whose_names_decode_alike_are_not_each_compared_with_all_choices() {
+    let mut installed = Installed::default();
+    let manifest = r"local choices = {} for i = 1, 20000 do choices[i] = { description = '', data = i } end
+        configuration_options = { { name = '\255\255', default = 1, options = choices } }";
+    installed.add("lantern", manifest);
+    let source = "local values = {} for one = 248, 255 do for other = 128, 255 do
+        values[('').char(one, other)] = 0.5 end end
+        return { lantern = { enabled = true, configuration_options = values } }";
+    let found = game::check(source.as_bytes(), &named("modoverrides.lua"), Some(&installed));
+    let codes: Vec<_> = found.iter().map(|it| it.problem.code).collect();
+    assert_eq!(codes, [Code::UnlistedValue, Code::UnknownOption]);
 }
 
 #[test]
@@ -237,7 +252,7 @@ fn a_cluster_on_disk() {
     let table = "MOD         ENABLED  ORDER  NAME\nworkshop-1  yes      1      N\n";
     assert_eq!(run("mods list -f Cluster/Master --mods mods", 0), table);
     let table = run("mods list -f Other --mods ugc", 0);
-    assert!(table.contains("workshop-2  yes             (does not load)\n"), "{table}");
+    assert!(table.contains("workshop-2  yes      1      (its manifest fails)\n"), "{table}");
     assert!(table.contains("workshop-3  yes             (not installed)\n"), "{table}");
 
     assert_eq!(codes("check ugc/Cluster --json", 1), ["runtime-error"]);

@@ -272,3 +272,78 @@ fn a_character_that_only_looks_like_lua_is_named() {
     assert!(messages("api_version\u{A0}= 10").contains("U+00A0"));
     assert!(!messages("a = { 1 '\u{FF0C}' }").contains("U+"));
 }
+
+#[test]
+fn text_under_an_unknown_name_is_a_manifest_only_if_it_sets_the_api_version() {
+    let run = |source: &str, flags: &[&str]| {
+        dstlua(Path::new("."), &[&["run", "-"], flags].concat(), source.as_bytes())
+    };
+    // A manifest has no `type`, and what it returns is ignored.
+    for (source, is_manifest) in [
+        ("api_version = 10", true),
+        ("name, api_version_dst = nil, 10", true),
+        ("if false then api_version = 10 end", true),
+        ("local goto = '\\(' api_version = 10", true),
+        ("local players = { { name = 'api_version' } }", false),
+        ("local lobby = { api_version = 10 } lobby.api_version = 11", false),
+        ("local api_version api_version = 10", false),
+        ("my_api_version = api_version -- api_version = 10", false),
+        ("goto last ::last:: local word = 'api_version'", false),
+    ] {
+        let result = run(&format!("{source}\nreturn type and 'script'"), &[]).json();
+        assert_eq!(result.is_object(), is_manifest, "{source}");
+    }
+    let source = "name = 'N' return { type == nil }";
+    assert_eq!(run(source, &[]).json(), json!([false]));
+    assert_eq!(run(source, &["--file-name", "modinfo.lua"]).json(), json!({ "name": "N" }));
+    assert_eq!(run(source, &["--file-name", "modoverrides.lua"]).json(), json!([true]));
+}
+
+#[test]
+fn check_says_when_it_does_not_know_the_kind_of_a_text() {
+    let source = "return { lantern = true }";
+    let folder = folder_with(&[("upload.tmp", source)]);
+    for path in ["-", "upload.tmp"] {
+        let check =
+            |flags: &[&str]| dstlua(folder.path(), &[&["check", path], flags].concat(), source.as_bytes());
+        for flags in [&[][..], &["--as", "data"]] {
+            assert_eq!(check(flags).ends(0, "--file-name").out, "checked 1 file: 0 errors, 1 warning\n");
+        }
+        check(&["--file-name", "modoverrides.lua"]).ends(1, "fatal[bad-entry]");
+    }
+}
+
+#[test]
+fn a_message_is_not_taken_for_a_position() {
+    let folder = folder_with(&[("script.lua", "\nerror('localhost:8080: refused', 0)")]);
+    let done = support::run(&folder, "run script.lua").ends(1, "localhost:8080: refused");
+    assert!(!done.messages.contains("script.lua:8080"), "{}", done.messages);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_gets_the_same_json_with_control_characters_escaped() {
+    let controls = ['\u{1B}', '\u{7F}', '\u{9B}', '\u{202E}'];
+    let text = String::from_iter(controls) + "!";
+    let folder = folder_with(&[
+        ("mods/a/modinfo.lua", &format!("name = '{text}'")),
+        ("modoverrides.lua", &format!("return {{ ['{text}'] = {{}} }}")),
+        (
+            "worldgenoverride.lua",
+            &format!("return {{ override_enabled = true, overrides = {{ day = '{text}' }} }}"),
+        ),
+    ]);
+    for arguments in
+        ["run mods/a", "info mods/a", "scan mods", "check --json", "mods list --json", "world show --json"]
+    {
+        let mut terminal = std::process::Command::new("script");
+        terminal.args(["-qec", &format!("dstlua {arguments}"), "/dev/null"]).current_dir(&folder);
+        let Ok(output) = terminal.env("PATH", support::search_path()).output() else {
+            return eprintln!("skipped: script is not installed");
+        };
+        let shown = support::Done::of(output).ends(0, "").out;
+        let piped = support::run(&folder, arguments);
+        assert!(piped.out.contains(controls) && !shown.contains(controls), "{arguments}: {shown:?}");
+        assert_eq!(serde_json::from_str::<Value>(&shown).unwrap(), piped.json(), "{arguments}");
+    }
+}

@@ -85,11 +85,38 @@ fn any_value_anywhere_fits_the_structs() {
         let options = Options { indent, ..Options::default() };
         let typed = serde_json::to_value(game::info(source.as_bytes(), &options).unwrap()).unwrap();
         let json = game::info_json(source.as_bytes(), &options).unwrap().json;
-        let mut written: Value = serde_json::from_slice(&json).unwrap();
-        for field in ["api_version", "priority"] {
-            written[field] = written[field].as_f64().into();
-        }
+        let written: Value = serde_json::from_slice(&json).unwrap();
         assert_eq!(typed.to_string(), written.to_string(), "{value}");
+    }
+}
+
+/// `run` writes JSON from the heap, and a server's answers write it from a copy.
+#[test]
+fn a_value_has_the_same_json_in_a_list_of_mods_as_from_run() {
+    const KEYS: [&str; 16] = [
+        "1", "2", "3", "10", "11", "30", "0", "-1", "1.5", "2^53", "0.1 * 3", "true", "'1'", "'true'", "'é'",
+        "f",
+    ];
+    const SCALARS: [&str; 12] =
+        ["nil", "false", "7", "-zero", "0.1", "2^53", "1e300", "1/0", "0/0", "'\\0\"\\255'", "'é'", "f"];
+    fn table(random: &mut fastrand::Rng, depth: u8) -> String {
+        let field = |random: &mut fastrand::Rng| {
+            let key = random.choice(KEYS).filter(|_| random.bool()).map(|key| format!("[{key}] = "));
+            let is_table = depth < 3 && random.u8(..4) == 0;
+            let value =
+                if is_table { table(random, depth + 1) } else { random.choice(SCALARS).unwrap().into() };
+            key.unwrap_or_default() + &value + ", "
+        };
+        format!("{{ {} }}", (0..random.u8(..6)).map(|_| field(random)).collect::<String>())
+    }
+    let options = Options { file_name: "modoverrides.lua".into(), ..Options::default() };
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..2000 {
+        let value = format!("local zero, f = 0, function() end  local value = {}", table(&mut random, 0));
+        let direct = game::run(format!("{value} return value").as_bytes(), &options).unwrap().json;
+        let file = format!("{value} return {{ {{ configuration_options = {{ a = value }} }} }}");
+        let mods = game::list_mods(file.as_bytes(), &options, None).unwrap().mods;
+        assert_eq!(mods[0].configuration_options["a"].get(), str::from_utf8(&direct).unwrap(), "{value}");
     }
 }
 

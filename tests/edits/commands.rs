@@ -1,16 +1,17 @@
 //! The commands that edit, and what they do to files on disk.
 
-use crate::support::{self, folder_with};
+use crate::support::{self, folder_with, read};
 use serde_json::{Value, json};
 use std::{
     fs,
+    io::{BufRead, BufReader},
     path::Path,
     process::{Command, Stdio},
 };
 use tempfile::TempDir;
 
-const OFF: &str = "return { [1] = { enabled = false } } -- kept\n";
-const ON: &str = "return { [1] = { enabled = true } } -- kept\n";
+pub const OFF: &str = "return { [1] = { enabled = false } } -- kept\n";
+pub const ON: &str = "return { [1] = { enabled = true } } -- kept\n";
 
 fn command(folder: &TempDir, arguments: &str) -> Command {
     support::command(folder.path(), &arguments.split(' ').collect::<Vec<_>>())
@@ -20,15 +21,11 @@ fn run(folder: &TempDir, arguments: &str, input: &str) -> assert_cmd::assert::As
     assert_cmd::Command::from_std(command(folder, arguments)).write_stdin(input).assert()
 }
 
-fn read(folder: &TempDir, name: &str) -> String {
-    fs::read_to_string(folder.path().join(name)).unwrap()
-}
-
 fn value(folder: &TempDir, name: &str) -> Value {
     support::lines(folder.path(), &["run", name]).remove(0)
 }
 
-fn file_count(folder: impl AsRef<Path>) -> usize {
+pub fn file_count(folder: impl AsRef<Path>) -> usize {
     fs::read_dir(folder).unwrap().count()
 }
 
@@ -177,4 +174,80 @@ fn a_killed_edit_leaves_the_old_file_or_the_new() {
     fs::write(folder.path().join(".modoverrides.lua.dstlua"), "half a draft").unwrap();
     run(&folder, "mods enable 2", "").success();
     assert_eq!(file_count(&folder), 1);
+}
+
+#[test]
+fn the_draft_of_a_killed_first_write_is_cleaned_up() {
+    let folder =
+        folder_with(&[(".modoverrides.lua.dstlua", "return {"), (".modoverrides.lua.dstlua-old", "")]);
+    run(&folder, "mods enable 1", "").success();
+    assert_eq!(value(&folder, "modoverrides.lua"), json!({"workshop-1": {"enabled": true}}));
+    assert_eq!(file_count(&folder), 1);
+}
+
+#[test]
+fn an_edit_says_that_it_waits_for_a_lock() {
+    let folder = folder_with(&[("modoverrides.lua", OFF)]);
+    let lock = fs::File::open(folder.path().join("modoverrides.lua")).unwrap();
+    lock.lock().unwrap();
+    let mut child = command(&folder, "mods enable 1").stderr(Stdio::piped()).spawn().unwrap();
+    let mut messages = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(messages.next().unwrap().contains("modoverrides.lua: waiting for another program"));
+    assert_eq!(child.try_wait().unwrap(), None);
+    lock.unlock().unwrap();
+    assert!(child.wait().unwrap().success());
+    assert_eq!((read(&folder, "modoverrides.lua"), messages.next()), (ON.into(), None));
+}
+
+#[test]
+fn a_patch_that_starts_with_a_bracket_is_json() {
+    let folder = folder_with(&[("list.lua", "return { 1, 2 }")]);
+    run(&folder, "patch list.lua [3]", "").success();
+    assert_eq!(value(&folder, "list.lua"), json!([3]));
+    run(&folder, "patch list.lua []", "").success();
+    assert_eq!(value(&folder, "list.lua"), json!([]));
+}
+
+#[test]
+fn a_whole_number_that_a_double_cannot_hold_is_refused() {
+    let folder = folder_with(&[("modoverrides.lua", ON), ("server.ini", "")]);
+    for number in ["9007199254740993", "-76561198012345679", "123456789012345678901234567890"] {
+        for arguments in [
+            format!("mods set 1 owner={number}"),
+            format!("mods set 1 owners=[1,{number}]"),
+            format!(r#"patch modoverrides.lua {{"a":{{"b":{number}}}}}"#),
+            format!("world set seed={number} --force"),
+        ] {
+            support::run(&folder, &arguments).ends(1, "quot");
+        }
+    }
+    assert_eq!((read(&folder, "modoverrides.lua"), file_count(&folder)), (ON.into(), 2));
+    run(&folder, r#"mods set 1 a=9007199254740992 b="9007199254740993" c=1e300"#, "").success();
+    let options = json!({"a": 1u64 << 53, "b": "9007199254740993", "c": 1e300});
+    assert_eq!(value(&folder, "modoverrides.lua")[0]["configuration_options"], options);
+}
+
+#[test]
+fn a_pasted_id_is_trimmed_or_refused() {
+    let enable = |id| support::dstlua(Path::new("."), &["mods", "enable", id, "-f", "-"], OFF.as_bytes());
+    for id in [" 1", "1 ", "1\r\n", "\u{A0}1\u{200B}", " workshop-1", "workshop- 1"] {
+        assert_eq!(enable(id).ends(0, "").out, ON, "{id:?}");
+    }
+    for id in ["", " ", "1 2", "1,2", "https://example.com/?id=1"] {
+        assert_eq!(enable(id).ends(1, "is not a Workshop id").out, "");
+    }
+}
+
+#[test]
+fn a_table_shared_at_every_depth_is_not_walked_once_for_each_way_to_it() {
+    let file = |read| {
+        let tower = "local tower = {} for i = 1, 60 do tower = { tower, tower } end";
+        format!("local t = {{ {{ enabled = false }} }} {tower} t.tower = {{ tower, {read} }} return t")
+    };
+    // In the second file the edit also changes a value beside the tower, and the way to that is looked for.
+    for text in [file("0"), file("t[1].enabled")] {
+        let folder = folder_with(&[("modoverrides.lua", &text)]);
+        support::run(&folder, "mods enable 1 --max-memory 4MiB").ends(3, "--max-");
+        assert_eq!(read(&folder, "modoverrides.lua"), text);
+    }
 }

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cli")]
 mod commands;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod disk;
 mod generate;
 mod property;
 mod styles;

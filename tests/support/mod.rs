@@ -8,7 +8,7 @@ use std::{
     fs,
     io::{Cursor, Write},
     path::Path,
-    process::Command,
+    process::{Command, Output},
 };
 use tempfile::TempDir;
 
@@ -23,9 +23,32 @@ pub struct Done {
 
 pub fn dstlua(folder: &Path, arguments: &[&str], input: &[u8]) -> Done {
     let mut command = assert_cmd::Command::from_std(command(folder, arguments));
-    let output = command.write_stdin(input).output().unwrap();
-    let [out, messages] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Done { status: output.status.code().unwrap(), out, messages }
+    Done::of(command.write_stdin(input).output().unwrap())
+}
+
+/// As [`dstlua`], for arguments that have no spaces in them.
+pub fn run(folder: impl AsRef<Path>, arguments: &str) -> Done {
+    dstlua(folder.as_ref(), &arguments.split(' ').collect::<Vec<_>>(), b"")
+}
+
+impl Done {
+    pub fn of(output: Output) -> Self {
+        let [out, messages] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { status: output.status.code().unwrap(), out, messages }
+    }
+
+    /// Asserts the exit status, and that the messages have these words.
+    #[track_caller]
+    pub fn ends(self, status: i32, words: &str) -> Self {
+        let Self { status: actual, out, messages } = &self;
+        assert!(*actual == status && messages.contains(words), "status {actual}\n{messages}\n{out:.2000}");
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).expect(&self.messages)
+    }
 }
 
 pub fn command(folder: &Path, arguments: &[&str]) -> Command {
@@ -50,12 +73,19 @@ pub fn search_path() -> OsString {
 
 pub fn folder_with<Bytes: AsRef<[u8]> + ?Sized>(files: &[(&str, &Bytes)]) -> TempDir {
     let folder = TempDir::new().unwrap();
-    for (path, bytes) in files {
-        let path = folder.path().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, bytes).unwrap();
-    }
+    files.iter().for_each(|(path, bytes)| write(&folder, path, bytes));
     folder
+}
+
+pub fn write(folder: &TempDir, path: &str, bytes: impl AsRef<[u8]>) {
+    let path = folder.path().join(path);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, bytes).unwrap();
+}
+
+#[track_caller]
+pub fn read(folder: &TempDir, path: &str) -> String {
+    fs::read_to_string(folder.path().join(path)).unwrap()
 }
 
 pub fn zip_with(files: &[(&str, &[u8])]) -> Vec<u8> {

@@ -1,0 +1,99 @@
+//! Workshop mods: which download a shard sees, and the file that has the server fetch them.
+
+use crate::{
+    common::*,
+    support::{read, run, write, zip_with},
+};
+
+#[test]
+fn each_shard_sees_its_own_download() {
+    let overrides = "return { [1] = { enabled = true }, [2] = { enabled = true }, [3] = { enabled = true } }";
+    let folder = on_disk(&[(OVERRIDES, overrides), ("Camp/Caves/modoverrides.lua", overrides)]);
+    for (owner, id) in [("Another/Master", 1), ("Another/Master", 3), ("Camp/Caves", 1), ("Camp/Master", 1)] {
+        write(
+            &folder,
+            &format!("dst/ugc_mods/{owner}/content/322330/{id}/modinfo.lua"),
+            format!("name = '{owner}'"),
+        );
+    }
+    let legacy = zip_with(&[("modinfo.lua", b"name = folder_name")]);
+    write(&folder, "dst/ugc_mods/Camp/Master/content/322330/2/77_legacy.bin", legacy);
+    for install in ["--game dst", "--mods dst/ugc_mods", "--mods dst/mods --mods dst/ugc_mods"] {
+        let names =
+            |path| columns(&run(&folder, &format!("mods list -f {path} {install} --json")).json(), &["name"]);
+        assert_eq!(
+            names("Camp"),
+            ["Camp/Master", "workshop-2", "null", "Camp/Caves", "null", "null"],
+            "{install}"
+        );
+        assert_eq!(names("Camp/Caves/modoverrides.lua"), ["Camp/Caves", "null", "null"], "{install}");
+    }
+}
+
+#[test]
+fn a_mod_that_is_about_to_be_downloaded_is_not_called_ignored() {
+    for (setup, is_ignored) in
+        [("ServerModSetup('1')", false), ("ServerModCollectionSetup('9')", false), ("", true)]
+    {
+        let folder = on_disk(&[(OVERRIDES, "return { [1] = { enabled = true } }"), (SETUP, setup)]);
+        let messages = run(&folder, "check Camp --game dst").ends(0, "not-installed").messages;
+        assert_eq!(messages.contains("ignores"), is_ignored, "{messages}");
+    }
+}
+
+#[test]
+fn enabling_adds_one_line_in_the_style_of_the_file_and_removing_takes_it_out() {
+    for (old, added) in [
+        ("", "ServerModSetup(\"2\")\n"),
+        ("ServerModSetup('1')\n", "ServerModSetup('2')\n"),
+        ("\u{FEFF}--ServerModSetup(\"2\")\r\nServerModSetup(\"1\") -- 地图\r\n", "ServerModSetup(\"2\")\r\n"),
+        ("--[[\nServerModSetup(\"2\")\n]]\nServerModCollectionSetup(\"2\")\n", "ServerModSetup(\"2\")\n"),
+    ] {
+        let folder = on_disk(&[CAVES[0], (SETUP, old)]);
+        for arguments in ["enable 2 lantern", "enable workshop-2", "disable 2"] {
+            run(&folder, &format!("mods {arguments} -f Camp --game dst")).ends(0, "");
+            assert_eq!(read(&folder, SETUP), [old, added].concat());
+        }
+        run(&folder, "mods remove 2 -f Camp --mods dst/mods").ends(0, "");
+        assert_eq!(read(&folder, SETUP), old);
+    }
+}
+
+#[test]
+fn a_call_is_added_after_a_last_comment_and_removed_from_among_others() {
+    let folder =
+        on_disk(&[(SETUP, "ServerModSetup('1'); ServerModSetup '2' ServerModSetup(3) -- no line end")]);
+    let ids = |arguments| {
+        run(&folder, &format!("mods {arguments} -f Camp --game dst")).ends(0, "");
+        columns(&run(&folder, &format!("run {SETUP}")).json(), &["args"]).concat()
+    };
+    assert_eq!(ids("enable 4 3"), r#"["1"]["2"][3]["4"]"#);
+    assert_eq!(ids("remove 2"), r#"["1"][3]["4"]"#);
+    assert_eq!(ids("remove 1 3"), r#"["4"]"#);
+}
+
+#[test]
+fn a_download_stays_while_another_shard_lists_the_mod() {
+    let folder = on_disk(&[CAVES[0]]);
+    run(&folder, "mods enable 1 -f Camp --game dst").ends(0, "");
+    run(&folder, "mods remove 1 -f Camp/Caves --game dst").ends(0, "still downloaded");
+    assert_eq!(read(&folder, SETUP), "ServerModSetup(\"1\")\n");
+    run(&folder, "mods remove 1 -f Camp/Master --game dst").ends(0, "");
+    assert_eq!(read(&folder, SETUP), "");
+}
+
+#[test]
+fn the_shards_and_the_downloads_change_together_or_not_at_all() {
+    let listed = "return { [1] = { enabled = true } }";
+    for (overrides, setup, arguments, status) in [
+        (listed, "ServerModSetup(", "enable 2", 1),
+        (listed, "do return end", "enable 2", 1),
+        (listed, "for id = 1, 2 do ServerModSetup(id) end", "remove 1", 1),
+        ("return {", "ServerModSetup('1')", "enable 2", 1),
+        (listed, "ServerModSetup('1')", "remove 1 --dry-run", 0),
+    ] {
+        let folder = on_disk(&[(OVERRIDES, overrides), (SETUP, setup)]);
+        run(&folder, &format!("mods {arguments} -f Camp --game dst")).ends(status, "");
+        assert_eq!([OVERRIDES, SETUP].map(|path| read(&folder, path)), [overrides, setup]);
+    }
+}

@@ -1,0 +1,174 @@
+//! `world set` changes the setting that it is given, and no other.
+
+use crate::{
+    common::*,
+    support::{read, run},
+};
+use dstlua::{
+    ErrorKind,
+    game::{self, WorldOption},
+};
+use fastrand::Rng;
+use serde_json::{Map, Value, json};
+use std::collections::BTreeMap;
+
+type Texts = BTreeMap<String, String>;
+
+/// Keys that presets and game modes set, keys for one location or for the master alone, and plain ones.
+const KEYS: [&str; 10] = [
+    "day",
+    "bees",
+    "bats",
+    "krampus",
+    "world_size",
+    "task_set",
+    "start_location",
+    "resettime",
+    "spawnmode",
+    "weather",
+];
+
+fn setting<'a>(random: &mut Rng, options: &'a [WorldOption]) -> (&'a WorldOption, &'a game::WorldChoice) {
+    let key = random.choice(KEYS).filter(|_| random.u8(..5) > 0);
+    let option = options.iter().find(|it| Some(&*it.name) == key).or(random.choice(options)).unwrap();
+    (option, random.choice(&option.options).unwrap())
+}
+
+fn cluster(random: &mut Rng, options: &[WorldOption]) -> Texts {
+    let mode = random.choice(["survival", "survival", "endless", "wilderness"]).unwrap();
+    let mut texts = Texts::from([(CLUSTER.into(), format!("[GAMEPLAY]\ngame_mode = {mode}"))]);
+    for (shard, location) in [("Master", "forest"), ("Caves", "cave")] {
+        let [in_level, in_worldgen, in_group] = [(); 3].map(|()| {
+            let settings = (0..random.u8(..4)).map(|_| setting(random, options)).collect::<Vec<_>>();
+            settings
+                .iter()
+                .map(|(option, choice)| format!("{} = {}, ", option.name, choice.data))
+                .collect::<String>()
+        });
+        let switch =
+            ["override_enabled = true,", "override_enabled = true,", "override_enabled = false,", ""];
+        let presets = [
+            "",
+            "",
+            "preset = 'DST_CAVE',",
+            "preset = 'ENDLESS',",
+            "preset = 'A_MODS',",
+            "settings_preset = 'RELAXED',",
+            "worldgen_preset = 'DST_CAVE_PLUS',",
+            "worldgen_preset = 'SURVIVAL_TOGETHER', settings_preset = 'LIGHTS_OUT',",
+        ];
+        let tables = [
+            String::new(),
+            format!("overrides = {{ {in_worldgen} }}"),
+            format!("overrides = {{ {in_worldgen} }}, misc = {{ {in_group} }}"),
+            format!("misc = {{ {in_group} }}"),
+        ];
+        let fields = [random.choice(switch), random.choice(presets), random.choice(&tables).map(|it| &**it)];
+        let worldgen = format!("return {{ -- ours\n{} }}", fields.map(Option::unwrap).join(" "));
+        texts.insert(format!("Camp/{shard}/server.ini"), String::new());
+        for (name, text) in
+            [("leveldataoverride", level_data(location, &in_level)), ("worldgenoverride", worldgen)]
+        {
+            texts.extend((random.u8(..3) > 0).then(|| (format!("Camp/{shard}/{name}.lua"), text)));
+        }
+    }
+    texts
+}
+
+fn ask<T>(texts: &Texts, question: impl FnOnce(&game::server::Server) -> T) -> T {
+    in_memory(&texts.iter().map(|(path, text)| (&**path, &**text)).collect::<Vec<_>>(), question)
+}
+
+fn levels(texts: &Texts) -> Vec<Value> {
+    let level = |it: &game::ShardWorld| json!({"location": it.location, "starts": it.starts, "overrides": it.overrides});
+    ask(texts, |server| server.show_world().unwrap().rows.iter().map(level).collect())
+}
+
+fn set(texts: &Texts, key: &str, value: &Value) -> dstlua::Result<Texts> {
+    let values = Map::from_iter([(key.into(), value.clone())]);
+    let updates = ask(texts, |server| server.set_world(&values, false)?.preview(&*server.files));
+    let mut texts = texts.clone();
+    for update in updates.map_err(|failure| failure.error)?.into_iter().filter(|update| update.is_change()) {
+        let path = update.path.to_str().unwrap().replace('\\', "/");
+        texts.insert(path, String::from_utf8(update.edited.source).unwrap());
+    }
+    Ok(texts)
+}
+
+#[test]
+#[cfg_attr(feature = "stress-collector", ignore = "it loads the embedded table thousands of times")]
+fn after_any_edit_the_level_differs_in_exactly_that_key() {
+    const ROUNDS: usize = 400;
+    let options = game::world_options(None, &Default::default()).unwrap().options;
+    let mut random = Rng::with_seed(1);
+    let mut changes = 0;
+    for _ in 0..ROUNDS {
+        let old = cluster(&mut random, &options);
+        let (option, choice) = setting(&mut random, &options);
+        let (key, value) = (&*option.name, json!(choice.data));
+        let context = format!("{key} = {value} in {old:#?}");
+        let mut expected = levels(&old);
+        let mut applies = false;
+        for (level, is_master) in expected.iter_mut().zip([true, false]) {
+            if choice.locations.iter().any(|it| level["location"] == *it)
+                && (is_master || !option.master_only)
+            {
+                level["overrides"][key] = value.clone();
+                applies = true;
+            }
+        }
+        match set(&old, key, &value) {
+            Ok(new) => {
+                assert!(applies, "{context}");
+                assert_eq!(levels(&new), expected, "{context}");
+                assert!(
+                    old.iter().all(|(path, text)| new[path].contains("-- ours") == text.contains("-- ours"))
+                );
+                assert_eq!(set(&new, key, &value).unwrap(), new, "{context}");
+                changes += usize::from(new != old);
+            }
+            Err(error) => {
+                let is_decided = error.message().contains("game_mode") && !old[CLUSTER].ends_with("survival");
+                assert!(error.kind() == ErrorKind::Refused && (!applies || is_decided), "{error}: {context}");
+            }
+        }
+    }
+    assert!(changes > ROUNDS / 2, "{changes}");
+}
+
+#[test]
+fn a_mistake_is_refused_unless_it_is_forced() {
+    for (setting, words) in [
+        ("day=longdya", "did you mean \"longday\"?"),
+        ("wolrd_size=huge", "did you mean \"world_size\"?"),
+        ("cave_spiders=never", "\"cave\""),
+    ] {
+        let folder = on_disk(&[]);
+        run(&folder, &format!("world set krampus=never {setting} -f Camp")).ends(1, words).ends(1, "--force");
+        assert!(!folder.path().join(WORLDGEN).exists());
+        run(&folder, &format!("world set {setting} -f Camp --force")).ends(0, "");
+        let (key, value) = setting.split_once('=').unwrap();
+        assert_eq!(run(&folder, "world show -f Camp --json").json()[0]["overrides"][key], value);
+    }
+    run(&on_disk(&[]), "world set bees=false -f Camp --force").ends(1, "crashes the server");
+}
+
+#[test]
+fn a_disabled_file_is_not_woken_and_null_takes_a_key_out() {
+    let disabled = "return { override_enabled = false, overrides = { bees = 'never' } }";
+    let ours = level_data("forest", "");
+    let folder = on_disk(&[(WORLDGEN, disabled), (LEVEL_DATA, &ours)]);
+    assert_eq!(run(&folder, "world set day=longday -f Camp").ends(0, "").messages, "");
+    run(&folder, "world set world_size=huge -f Camp").ends(0, "only for a new world");
+    assert!(read(&folder, LEVEL_DATA).contains("day = 'longday', world_size = 'huge'"));
+    run(&folder, "world set day=null world_size=null -f Camp").ends(0, "");
+    run(&folder, "world set task_set=null -f Camp").ends(1, "no world can be generated");
+    assert_eq!([WORLDGEN, LEVEL_DATA].map(|path| read(&folder, path)), [disabled, &ours]);
+}
+
+#[test]
+fn a_broken_file_in_one_shard_keeps_the_other_unchanged() {
+    let folder = on_disk(&[(CAVES[1].0, "return {")]);
+    run(&folder, "world set krampus=never -f Camp").ends(1, "worldgenoverride.lua");
+    assert!(!folder.path().join(WORLDGEN).exists());
+}
