@@ -1,4 +1,5 @@
 //! Runs an input under small limits, and checks what must hold of any result.
+#![allow(dead_code, reason = "each target uses only a part")]
 
 use dstlua::{
     Limits,
