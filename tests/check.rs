@@ -178,7 +178,7 @@ fn the_list_has_load_order_and_effective_values() {
     let mods = game::list_mods(source, &named("modoverrides.lua"), Some(&server())).unwrap().mods;
     assert_eq!(
         mods.iter().map(|it| it.load_order).collect::<Vec<_>>(),
-        [Some(3), Some(1), Some(2), Some(4), None]
+        [Some(4), Some(1), Some(2), Some(3), None]
     );
     let radius = &mods[0].options.as_ref().unwrap()[0];
     assert_eq!((&*radius.name, radius.value.get(), radius.overridden), ("radius", "4", false));
@@ -261,5 +261,5 @@ fn a_cluster_on_disk() {
         codes("check . --json", 1),
         ["shards-disagree", "missing-field", "missing-icon", "runtime-error"]
     );
-    assert_eq!(run("check .", 1), "checked 6 files: 2 errors, 2 warnings\n");
+    assert_eq!(run("check .", 1), "checked 6 files: 2 errors (1 fatal), 2 warnings\n");
 }

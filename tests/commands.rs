@@ -311,6 +311,9 @@ fn check_says_when_it_does_not_know_the_kind_of_a_text() {
         }
         check(&["--file-name", "modoverrides.lua"]).ends(1, "fatal[bad-entry]");
     }
+    // Bytecode may end in a NUL, as saves do.
+    lines(folder.path(), &["compile", "upload.tmp", "--as", "data", "-o", "upload.bin"]);
+    support::run(&folder, "check upload.bin").ends(0, "unknown-kind");
 }
 
 #[test]
@@ -337,7 +340,7 @@ fn a_terminal_gets_the_same_json_with_control_characters_escaped() {
         ["run mods/a", "info mods/a", "scan mods", "check --json", "mods list --json", "world show --json"]
     {
         let mut terminal = std::process::Command::new("script");
-        terminal.args(["-qec", &format!("dstlua {arguments}"), "/dev/null"]).current_dir(&folder);
+        terminal.args(["-qec", &format!("dstlua {arguments} 2>/dev/null"), "/dev/null"]).current_dir(&folder);
         let Ok(output) = terminal.env("PATH", support::search_path()).output() else {
             return eprintln!("skipped: script is not installed");
         };

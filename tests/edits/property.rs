@@ -69,6 +69,7 @@ fn try_edits(files: &[Vec<u8>], rounds: usize, random: &mut Rng) {
                 Edit::Disable(ids) => ("switch", ids, json!(false)),
                 Edit::Remove(ids) => ("remove", ids, Value::Null),
                 Edit::Set { id, values } => ("set", vec![id], values.into()),
+                Edit::Choose { .. } => unreachable!("the generator makes none"),
             };
             let mut replaced = if action == "remove" { ids.clone() } else { vec!["enabled".into()] };
             replaced_names(&json, action == "patch", &mut replaced);

@@ -45,6 +45,7 @@ fn a_mod_that_is_about_to_be_downloaded_is_not_called_ignored() {
 fn enabling_adds_one_line_in_the_style_of_the_file_and_removing_takes_it_out() {
     for (old, added) in [
         ("", "ServerModSetup(\"2\")\n"),
+        ("\u{FEFF}", "ServerModSetup(\"2\")\n"),
         ("ServerModSetup('1')\n", "ServerModSetup('2')\n"),
         ("\u{FEFF}--ServerModSetup(\"2\")\r\nServerModSetup(\"1\") -- 地图\r\n", "ServerModSetup(\"2\")\r\n"),
         ("--[[\nServerModSetup(\"2\")\n]]\nServerModCollectionSetup(\"2\")\n", "ServerModSetup(\"2\")\n"),

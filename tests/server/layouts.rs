@@ -19,12 +19,15 @@ fn a_cluster_is_found_at_any_depth_or_flat() {
         ("all/flat/modoverrides.lua", FAULTY),
     ]);
     let shards = ["all/a/b/c/Deep/世界 1", "all/bare/Master", "all/flat"];
-    assert_eq!(problems(&folder, "all"), shards.map(|it| format!("{it}/modoverrides.lua enabled-missing")));
+    // Files that lie flat are checked, though the game would not find them there.
+    let misplaced = ["all/flat/modoverrides.lua never-read".to_owned()];
+    let faults = shards.map(|it| format!("{it}/modoverrides.lua enabled-missing"));
+    assert_eq!(problems(&folder, "all"), [&faults[..], &misplaced].concat());
     for (cluster, shard) in ["all/a/b/c/Deep", "all/bare", "all/flat"].into_iter().zip(shards) {
         run(&folder, &format!("mods enable lantern -f {cluster}")).ends(0, "");
         assert!(read(&folder, &format!("{shard}/modoverrides.lua")).contains("enabled = true"));
     }
-    assert_eq!(problems(&folder, "all"), [""; 0]);
+    assert_eq!(problems(&folder, "all"), misplaced);
 }
 
 #[test]
@@ -93,7 +96,6 @@ fn ini_files_are_read_however_they_were_saved() {
         named(b"\xCC\xE1\xB5\xC6\x81\x5C"),
         named(b"[EU] \"Camp\" #1; 100% = fun: C:\\"),
         named(b"Camp\nand a second line"),
-        named(b"Camp\n[new players welcome"),
         named(b"Camp\n=========="),
         named(b"Camp\n:) have fun"),
     ] {
@@ -105,6 +107,18 @@ fn ini_files_are_read_however_they_were_saved() {
         assert_eq!(world[0]["overrides"]["portalresurection"], "always", "{text}");
     }
     assert_eq!(run(&folder, "mods list -f Camp --game dst --locale fr --json").json()[0]["name"], "fr");
+}
+
+#[test]
+fn an_ini_file_stands_for_its_folder_and_a_broken_one_is_said() {
+    let folder = on_disk(&[(CLUSTER, "[GAMEPLAY\ngame_mode = endless"), (OVERRIDES, FAULTY)]);
+    for path in ["Camp", CLUSTER, "Camp/Master/server.ini"] {
+        assert_eq!(
+            problems(&folder, path),
+            [format!("{CLUSTER} syntax-error"), format!("{OVERRIDES} enabled-missing")]
+        );
+    }
+    run(&folder, "world set day=longday -f Camp").ends(1, "cluster.ini");
 }
 
 #[test]

@@ -111,9 +111,9 @@ fn every_form_gives_back_what_was_saved() {
 fn a_cut_save_is_called_damaged() {
     let value = entities(&mut Rng::with_seed(2), 3);
     for (name, bytes) in forms(&value) {
-        // Only the last NUL can go without loss. An empty file is how the server leaves some players.
+        // Only the last NUL can go without loss. The server leaves some files empty.
         let needed = bytes.strip_suffix(b"\0").unwrap_or(&bytes).len();
-        for cut in (1..needed).map(|length| &bytes[..length]) {
+        for cut in (1..needed).map(|length| &bytes[..length]).filter(|cut| cut != b"KLEI     1 ") {
             let outcome = read(name, cut, Limits::default());
             let is_said =
                 outcome.as_ref().is_err_and(|error| error.message().contains("damaged or cut short"));

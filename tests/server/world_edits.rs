@@ -150,7 +150,8 @@ fn a_mistake_is_refused_unless_it_is_forced() {
         let (key, value) = setting.split_once('=').unwrap();
         assert_eq!(run(&folder, "world show -f Camp --json").json()[0]["overrides"][key], value);
     }
-    run(&on_disk(&[]), "world set bees=false -f Camp --force").ends(1, "crashes the server");
+    let preset = (WORLDGEN, "return { override_enabled = true, preset = 'ENDLESS' }");
+    run(on_disk(&[preset]), "world set bees=false -f Camp --force").ends(1, "crashes the server");
 }
 
 #[test]

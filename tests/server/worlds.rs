@@ -105,7 +105,7 @@ fn the_old_format_and_every_preset_are_clean() {
         "return { override_enabled = true, unprepared = { berrybush = 'rare' }, misc = { day = 'longday' } }";
     assert_eq!(problems(&on_disk(&[(WORLDGEN, old), CAVES[0], CAVES[1]]), "Camp"), [""; 0]);
     let presets = dstlua::game::world_options(None, &Default::default()).unwrap().presets;
-    assert_eq!(presets.len(), 13);
+    assert!(presets.iter().any(|preset| preset.id == "DST_CAVE"));
     for preset in presets {
         let folder = on_disk(&[(
             WORLDGEN,

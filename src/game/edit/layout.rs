@@ -31,7 +31,7 @@ fn blanks_after(source: &[u8], offset: usize) -> usize {
 /// The indentation before `offset`, if nothing else is before it on its line.
 fn indent_at(source: &[u8], offset: usize) -> Option<&[u8]> {
     let start = blanks_before(source, offset);
-    source[..start].last().is_some_and(is_line_break).then(|| &source[start..offset])
+    matches!(source[..start], [] | [0xEF, 0xBB, 0xBF] | [.., b'\n' | b'\r']).then(|| &source[start..offset])
 }
 
 fn indent_of<'a>(tree: &Tree<'a>, element: Element) -> Option<&'a [u8]> {

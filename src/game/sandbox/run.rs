@@ -1,15 +1,12 @@
 //! From the bytes of a file to its result.
 
 use super::{
-    compile::compile,
+    compile::{compile, is_save},
     evaluation::{Evaluation, Output},
     options::Options,
     wrapper,
 };
-use crate::{
-    ErrorKind, Result,
-    game::{data::View, kind::snapshot_number},
-};
+use crate::{ErrorKind, Result, game::data::View};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
@@ -30,10 +27,13 @@ pub fn run_inspecting(
     };
     let mut evaluation = Evaluation::new(&chunk, options)?;
     inspect(&mut evaluation);
-    // A world is many statements, so it can be cut between two and still be Lua.
-    let is_snapshot = snapshot_number(&options.file_name).is_some() && input.starts_with(b"local");
-    if is_snapshot && evaluation.error().is_none() && evaluation.result().is_some_and(View::is_nil) {
-        return Err(wrapper::damaged("it ends before it returns the world"));
+    // A save can be cut between two statements, or after `return`, and still be Lua.
+    if evaluation.error().is_none()
+        && evaluation.result().is_some_and(View::is_nil)
+        && is_save(&options.file_name, input)
+        && wrapper::has_text(input, &options.own_limits())
+    {
+        return Err(wrapper::damaged("it ends before it returns its value"));
     }
     evaluation.into_output()
 }

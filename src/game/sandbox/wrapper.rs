@@ -1,6 +1,6 @@
 //! Takes the Lua out of a save file.
 
-use crate::{Error, ErrorKind, Limit, Limits, Result};
+use crate::{Chunk, Error, ErrorKind, Limit, Limits, Result};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use std::{borrow::Cow, fmt, io::Read};
 
@@ -23,7 +23,7 @@ fn wrapper_of(input: &[u8]) -> Option<Wrapper<'_>> {
         (_, [PLAYER_MARK, rest @ ..]) => Some(Wrapper::Player(rest)),
         // Half of the bytes of UTF-16 are NULs too.
         (_, [0xFF, 0xFE, ..] | [1..=127, 0, 1..=127, 0, ..]) => None,
-        (_, [source @ .., 0]) => Some(Wrapper::Terminated(source)),
+        (_, [source @ .., 0]) if !Chunk::is_bytecode(input) => Some(Wrapper::Terminated(source)),
         _ => None,
     }
 }
@@ -42,6 +42,12 @@ pub(super) fn unwrapped<'a>(input: &'a [u8], limits: &Limits) -> Result<Cow<'a, 
         }
         Some(Wrapper::Compressed(encoded)) => decompressed(encoded, limits).map(Cow::from),
     }
+}
+
+/// The server leaves some files empty, with or without their wrapper.
+pub(super) fn has_text(input: &[u8], limits: &Limits) -> bool {
+    unwrapped(input, limits)
+        .is_ok_and(|text| !text.strip_prefix(HEADER).unwrap_or(&text).trim_ascii().is_empty())
 }
 
 pub(super) fn damaged(sign: impl fmt::Display) -> Error {

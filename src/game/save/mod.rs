@@ -2,4 +2,4 @@
 
 mod model;
 
-pub use model::{INDEXES, Snapshot, session_of};
+pub use model::{INDEXES, Snapshot, session_of, without_secrets};

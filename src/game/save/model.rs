@@ -35,6 +35,15 @@ pub struct Snapshot {
     pub days_left_in_season: Option<i64>,
 }
 
+fn damaged() -> Error {
+    Error::new(ErrorKind::Syntax, "this save file is damaged or cut short: it does not give a table")
+}
+
+/// What a save says of its own failure is not passed on: an index holds the server's password.
+pub fn without_secrets(error: Error) -> Error {
+    if error.kind() == ErrorKind::Runtime { damaged() } else { error }
+}
+
 /// Runs a save file, and has `read` look at the table that it returns.
 fn read<T>(
     file_name: &str,
@@ -43,12 +52,7 @@ fn read<T>(
     read: impl for<'vm> FnOnce(&Reader<'vm>, View<'vm>) -> Result<T>,
 ) -> Result<T> {
     let options = &Options { file_name: file_name.into(), profile: Some(Profile::Data), ..options.clone() };
-    // What the script says of its own failure is not passed on: an index holds the server's password.
-    let damaged =
-        || Error::new(ErrorKind::Syntax, "this save file is damaged or cut short: it does not give a table");
-    let evaluation = Evaluation::finished(&compile(input, options)?, options);
-    let evaluation =
-        evaluation.map_err(|error| if error.kind() == ErrorKind::Runtime { damaged() } else { error })?;
+    let evaluation = Evaluation::finished(&compile(input, options)?, options).map_err(without_secrets)?;
     read(&evaluation.reader(), evaluation.result().filter(|result| result.is_table()).ok_or_else(damaged)?)
 }
 

@@ -2,7 +2,7 @@
 
 use super::{
     catalog::Catalog,
-    cluster::{Cluster, Shard},
+    cluster::{Cluster, Shard, parent_of},
     file_check::{check_file, check_loadings},
     files::Listing,
     handle::Server,
@@ -19,7 +19,7 @@ use crate::{
     game::{
         diagnostics::Checked,
         input::absolute,
-        kind::{CLUSTER_SETTINGS, FileKind, Home},
+        kind::{CLUSTER_SETTINGS, FileKind, Home, SHARD_SETTINGS},
         modinfo::manifest_among,
         world::Vocabulary,
     },
@@ -90,6 +90,10 @@ impl Checker<'_> {
     fn root(&mut self) -> Result<()> {
         let Server { files, path, options, .. } = self.server;
         let root = match Listing::of(&**files, path) {
+            // These are not Lua, and hold passwords that no excerpt may show. They stand for their folder.
+            Err(error) if error.kind() == io::ErrorKind::NotADirectory && is_settings(path) => {
+                Listing::of(&**files, &parent_of(path))?
+            }
             Err(error) if error.kind() == io::ErrorKind::NotADirectory => return self.named_file(),
             root => root?,
         };
@@ -223,6 +227,10 @@ impl Checker<'_> {
     fn manifest(&mut self, path: &Path) {
         self.file(path, !self.judged.contains(&absolute(path)));
     }
+}
+
+fn is_settings(path: &Path) -> bool {
+    path.ends_with(CLUSTER_SETTINGS) || path.ends_with(SHARD_SETTINGS)
 }
 
 fn check_cluster(server: &Server, cluster: &Cluster, vocabulary: &OnceCell<Vocabulary>, report: &mut Report) {

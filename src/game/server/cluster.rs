@@ -48,7 +48,7 @@ pub fn name_of(folder: &Path) -> String {
     absolute(folder).file_name().unwrap_or_default().to_string_lossy().into()
 }
 
-fn parent_of(path: &Path) -> PathBuf {
+pub fn parent_of(path: &Path) -> PathBuf {
     path.file_name().and(path.parent()).map_or_else(|| path.join(".."), PathBuf::from)
 }
 
@@ -166,8 +166,14 @@ impl Cluster {
     fn read_settings(&mut self, files: &dyn Files, path: &Path, limits: &Limits) -> Option<Ini> {
         let parse = |bytes: Vec<u8>| {
             let mut settings = Ini::new();
-            let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
-            settings.read(text).map(|_| settings).map_err(|cause| Error::new(ErrorKind::Syntax, cause))
+            let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n");
+            // A line with no key, such as a ruler of `=`, sets nothing, but the parser would refuse the file.
+            let lines = text.split(['\r', '\n']);
+            let lines = lines.map(|line| if line.trim_start().starts_with(['=', ':']) { "" } else { line });
+            settings
+                .read(lines.collect::<Vec<_>>().join("\n"))
+                .map(|_| settings)
+                .map_err(|cause| Error::new(ErrorKind::Syntax, cause))
         };
         let settings = read(files, path, limits).and_then(|bytes| bytes.map(parse).transpose());
         settings.map_err(|error| self.unreadable_settings.push(FileError::at(path)(error))).ok().flatten()

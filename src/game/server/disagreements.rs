@@ -11,7 +11,7 @@ use crate::{
 };
 use std::fmt::Display;
 
-const REMEDY: &str = "make them agree, or the game changes as players move between shards";
+const REMEDY: &str = "make the files agree, or players get other rules when they change shard";
 
 /// Compares each shard whose file runs with the first such shard.
 pub fn check(shards: &mut [Loading], encoding: Encoding) {

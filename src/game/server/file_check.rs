@@ -12,6 +12,7 @@ use crate::{
         modinfo,
         profile::Profile,
         sandbox::{self, Evaluation, Options},
+        save::without_secrets,
         setup::Calls,
         source::At,
         world::{self, Circumstances, FILES, Inputs},
@@ -126,7 +127,7 @@ pub(super) fn check_file(
             _ = Calls::default().add(input, options, &mut problems)
         }
         Some(FileKind::Snapshot | FileKind::SaveRecord) => {
-            _ = sandbox::run(input, options).inspect_err(|error| problems.add_error(error, ""));
+            _ = sandbox::run(input, options).map_err(|error| problems.add_error(&without_secrets(error), ""));
             // An index holds the server's password, so no line of a save is shown.
             return report.add(problems.finish(path, None));
         }

@@ -209,7 +209,7 @@ impl Rules<'_> {
         if let Some(problem) = &manifest.failure {
             let line = problem.line.map(|line| format!(" on line {line}")).unwrap_or_default();
             let what = format_args!(
-                "has a manifest that fails{line}, and the server runs its code all the same, perhaps without its options; update or disable it ({})",
+                "has a manifest that fails{line} ({}), and the server runs its code all the same, perhaps without its options; update or disable it",
                 problem.message
             );
             return self.add(Code::BrokenMod, listed, what);
