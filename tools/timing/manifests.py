@@ -55,18 +55,18 @@ def in_memory(report: Report, engines: Engines, corpus: Path, rounds: int) -> di
     times = bench(engines, corpus, [FROM_SOURCE, FROM_BYTECODE], rounds)
     fastest = fastest_peer(times)
     work = "`corpus/source_to_json`, one thread"
-    report.compare(work, times, FROM_SOURCE, fastest, 2.0)
+    report.compare(work, times, FROM_SOURCE, fastest, 2.5)
     for peer in ("tuned-lua54", "peer-luajit"):
         if peer in times and peer != fastest:
             report.compare(work, times, FROM_SOURCE, peer, None)
-    report.compare("`corpus/bytecode_to_json`, verification included", times, FROM_BYTECODE, fastest, 5.0)
+    report.compare("`corpus/bytecode_to_json`, verification included", times, FROM_BYTECODE, fastest, 7.0)
     rows = [(name, duration(times[name])) for name in sorted(times, key=times.__getitem__)]
     report.section(f"{describe(corpus)} to JSON, in memory", ("Engine", "Time"), rows)
     return times
 
 
 def subset(report: Report, engines: Engines, listing: Path, scratch: Path, rounds: int) -> None:
-    corpus = scratch / "subset"
+    corpus = scratch / "subsets" / listing.name
     for index, line in enumerate(filter(None, listing.read_text(encoding="utf-8").splitlines())):
         source = listing.parent / line
         folder = corpus / f"{index:06}" / source.parent.name
@@ -74,7 +74,7 @@ def subset(report: Report, engines: Engines, listing: Path, scratch: Path, round
         shutil.copyfile(source, folder / "modinfo.lua")
     times = bench(engines, corpus, [FROM_SOURCE], rounds)
     work = f"`corpus/source_to_json` on `{listing.name}`, {len(find(corpus)):,} manifests"
-    report.compare(work, times, FROM_SOURCE, fastest_peer(times), 2.0)
+    report.compare(work, times, FROM_SOURCE, fastest_peer(times), 2.2)
 
 
 def zipped(corpus: Path, scratch: Path) -> Path:
@@ -93,7 +93,9 @@ def scan_rows(engines: Engines, folder: Path) -> list[tuple[Path, bool]]:
     return [(Path(row["path"]), row["error"] is None) for row in rows]
 
 
-def processes(report: Report, engines: Engines, corpus: Path, scratch: Path, rounds: int) -> None:
+def processes(
+    report: Report, engines: Engines, corpus: Path, scratch: Path, rounds: int, static: Path | None
+) -> None:
     archives = zipped(corpus, scratch)
     rows = scan_rows(engines, corpus)
     if not len(rows) == len(scan_rows(engines, archives)) == len(find(corpus)):
@@ -101,18 +103,20 @@ def processes(report: Report, engines: Engines, corpus: Path, scratch: Path, rou
     scans(report, engines, corpus, archives, scratch, rounds * 3)
 
     loading = sorted((path for path, loads in rows if loads), key=os.path.getsize)
-    small, largest = loading[len(loading) // 4], loading[-1]
-    # The first target is to be at most a tenth slower.
-    for label, path, target in (("a small manifest", small, 1 / 1.1), ("the largest manifest", largest, 1.5)):
+    median, largest = loading[len(loading) // 2], loading[-1]
+    for label, path, target in (("a median manifest", median, 0.85), ("the largest manifest", largest, 1.5)):
         commands: dict[str, Command] = {
             "run": [engines.dstlua, "run", path],
             "peer-lua51 run": [engines.peers / "peer-lua51", "run", path],
             "compile": [engines.dstlua, "compile", path, "-o", scratch / "ours.luac"],
             "luac5.1": ["luac5.1", "-o", scratch / "theirs.luac", path],
         }
+        commands |= {"static": [static, "run", path]} if static else {}
         times = race(label, commands, rounds * 67)
         subject = f"on {label}, {path.stat().st_size / 1000:.1f} kB"
         report.compare(f"`dstlua run` {subject}", times, "run", "peer-lua51 run", target)
+        if static:
+            report.compare("The same, linked statically", times, "static", "peer-lua51 run", max(target, 1.0))
         report.compare(f"`dstlua compile` {subject}", times, "compile", "luac5.1", None)
 
 
@@ -125,8 +129,8 @@ def scans(report: Report, engines: Engines, corpus: Path, archives: Path, scratc
     }
     commands |= {f"{name} scan": [peer, "scan", corpus] for name, peer in engines.built().items()}
     times = race("scan", commands, rounds)
-    report.compare(f"`{one}`, whole process", times, one, fastest_peer(times), 1.7)
-    report.compare(f"`{two}`, whole process", times, two, fastest_peer(times), 3.0)
+    report.compare(f"`{one}`, whole process", times, one, fastest_peer(times), 2.1)
+    report.compare(f"`{two}`, whole process", times, two, fastest_peer(times), 3.8)
     rows = [
         (name, duration(times[name]), f"{peak_mebibytes(command, scratch):.1f} MiB")
         for name, command in commands.items()

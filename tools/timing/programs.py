@@ -46,7 +46,13 @@ def own(report: Report, engines: Engines, rounds: int) -> None:
         if run(commands["dstlua"]) != run(commands["lua5.2"]):
             sys.exit(f"error: dstlua and lua5.2 print different checksums for {path}")
         times[path.stem] = race(path.stem, commands, rounds)
-    summarize(report, "`benches/programs`", times)
+    summarize(report, "`benches/programs`", times, None)
+
+
+def cliffs(report: Report, engines: Engines, folder: Path, rounds: int) -> None:
+    for path in sorted(folder.glob("*.lua")):
+        commands: dict[str, Command] = {"dstlua": [engines.dstlua, "exec", path], "lua5.2": ["lua5.2", path]}
+        report.compare(f"`{path.name}`", race(path.stem, commands, rounds), "dstlua", "lua5.2", 0.9)
 
 
 def are_we_fast_yet(report: Report, engines: Engines, folder: Path, rounds: int) -> None:
@@ -55,13 +61,15 @@ def are_we_fast_yet(report: Report, engines: Engines, folder: Path, rounds: int)
         name: race(name, interpreters(engines, "harness.lua", name, "1", str(size)), rounds, folder)
         for name, size in ARE_WE_FAST_YET.items()
     }
-    summarize(report, "Are We Fast Yet", times)
+    summarize(report, "Are We Fast Yet", times, 1.15)
 
 
-def summarize(report: Report, title: str, times: dict[str, dict[str, float]]) -> None:
+def summarize(
+    report: Report, title: str, times: dict[str, dict[str, float]], against_luajit: float | None
+) -> None:
     ratios = {rival: {name: row[rival] / row["dstlua"] for name, row in times.items()} for rival in RIVALS}
     work = f"{title} through `dstlua exec`"
-    for rival, target in (("peer-lua54", 1.1), ("peer-luajit", None)):
+    for rival, target in (("peer-lua54", 1.1), ("peer-luajit", against_luajit)):
         report.ratio(f"{work}, geometric mean", f"`{rival}`", geometric_mean(ratios[rival].values()), target)
     worst = min(times, key=ratios["lua5.2"].__getitem__)
     report.ratio(f"{work}, the worst ({worst})", "`lua5.2`", ratios["lua5.2"][worst], 1.0)

@@ -38,18 +38,20 @@ pub fn manifest_among<'a>(names: impl Iterator<Item = &'a OsStr>) -> Option<&'a 
 
 /// What the game calls the folder that holds `file`. Links are not resolved, as the game sees their names.
 pub fn folder_name(file: &Path) -> String {
-    fn last_two(file: &Path) -> Option<(&OsStr, &OsStr)> {
-        match [1, 2].map(|up| file.components().nth_back(up)) {
-            [Some(Component::Normal(name)), Some(Component::Normal(parent))] => Some((name, parent)),
-            [Some(Component::Normal(name)), Some(Component::RootDir)] => Some((name, OsStr::new(""))),
+    fn last_two(file: &Path) -> [Option<&OsStr>; 2] {
+        [1, 2].map(|up| match file.components().nth_back(up) {
+            Some(Component::Normal(name)) => Some(name),
             _ => None,
-        }
+        })
     }
-    let name_of = |(name, parent): (&OsStr, &OsStr)| {
-        let is_item = WORKSHOP_FOLDERS.iter().any(|app| parent == *app)
-            && name.as_encoded_bytes().iter().all(u8::is_ascii_digit);
-        format!("{}{}", if is_item { WORKSHOP_PREFIX } else { "" }, name.to_string_lossy())
-    };
-    let name = last_two(file).map(name_of).or_else(|| last_two(&absolute(file)).map(name_of));
-    name.unwrap_or_else(|| "mod".into())
+    let whole;
+    let mut names = last_two(file);
+    if names.contains(&None) {
+        whole = absolute(file);
+        names = last_two(&whole);
+    }
+    let [Some(name), parent] = names else { return "mod".into() };
+    let is_item = WORKSHOP_FOLDERS.iter().any(|app| parent.is_some_and(|parent| parent == *app))
+        && name.as_encoded_bytes().iter().all(u8::is_ascii_digit);
+    format!("{}{}", if is_item { WORKSHOP_PREFIX } else { "" }, name.to_string_lossy())
 }

@@ -1,0 +1,3 @@
+return {
+  lantern = { enabled = true }, -- for the long nights
+}

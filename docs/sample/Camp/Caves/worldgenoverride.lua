@@ -1,0 +1,4 @@
+return {
+  override_enabled = true,
+  preset = "DST_CAVE",
+}

@@ -1,0 +1,4 @@
+return {
+  override_enabled = true,
+  overrides = { day = "longnight" },
+}
