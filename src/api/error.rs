@@ -229,7 +229,7 @@ fn display_name(chunk_name: &[u8]) -> String {
 }
 
 fn describe(vm: &mut Vm, value: Value) -> String {
-    match vm.coerce_to_string(value).ok().flatten().map(|text| text.bytes()) {
+    match vm.coerce_to_string(value).ok().flatten().as_ref().map(|text| text.bytes()) {
         Some(text) if text.len() > MAX_MESSAGE => {
             format!("{}...", String::from_utf8_lossy(&text[..MAX_MESSAGE]))
         }

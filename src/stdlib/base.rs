@@ -59,8 +59,8 @@ fn assert(vm: &mut Vm, args: Args) -> Result<Outcome> {
         value if value.is_truthy() => Ok(Outcome::Pushed(args.count())),
         _ => {
             // PUC Lua takes the message as a C string.
-            let message =
-                args.optional(vm, 2, Args::bytes)?.and_then(|text| text.split(|&byte| byte == 0).next());
+            let message = args.optional(vm, 2, Args::bytes)?;
+            let message = message.as_deref().and_then(|text| text.split(|&byte| byte == 0).next());
             Err(vm.error(message.unwrap_or(b"assertion failed!")))
         }
     }
@@ -101,7 +101,8 @@ fn step_collector(vm: &mut Vm, kibibytes: i64) -> Result<bool> {
 }
 
 fn collect_garbage(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let option = args.optional(vm, 1, Args::bytes)?.unwrap_or(b"collect");
+    let option = args.optional(vm, 1, Args::bytes)?;
+    let option = option.as_deref().unwrap_or(b"collect");
     let amount = args.integer_or(vm, 2, 0)?;
     match option {
         b"collect" => vm.collect()?,
@@ -247,7 +248,7 @@ fn to_number(vm: &mut Vm, args: Args) -> Result<Outcome> {
         let value = args.any(vm, 1)?;
         return one(vm.coerce_to_number(value)?);
     }
-    let (text, base) = (args.bytes(vm, 1)?, args.integer(vm, 2)?);
+    let (text, base) = (&*args.bytes(vm, 1)?, args.integer(vm, 2)?);
     if !(2..=36).contains(&base) {
         return Err(vm.bad_argument(2, "base out of range"));
     }

@@ -4,7 +4,7 @@ use super::{functions, register};
 use crate::{
     bytecode::{self, Chunk},
     compile::{CompileError, compile},
-    vm::{Args, Fault, Gc, Outcome, Place, Result, Table, Value, Vm, one},
+    vm::{Args, Fault, Gc, Outcome, Place, Result, Str, Table, Value, Vm, one},
 };
 use std::sync::Arc;
 
@@ -31,11 +31,9 @@ fn load(vm: &mut Vm, args: Args) -> Result<Outcome> {
     let text = vm.coerce_to_string(args.get(vm, 1))?;
     let reader = if text.is_none() { args.function(vm, 1)? } else { Value::NIL };
     loaded(vm, |vm| {
-        let (code, default_name) = match text {
-            Some(text) => (text.bytes(), text.bytes()),
-            None => (read_pieces(vm, reader)?, &b"=(load)"[..]),
-        };
-        load_chunk(vm, code, 0, name.unwrap_or(default_name), mode, environment)
+        let code = text.map_or_else(|| read_pieces(vm, reader), Ok)?;
+        let name = name.as_deref().unwrap_or(if text.is_some() { code.bytes() } else { b"=(load)" });
+        load_chunk(vm, code.bytes(), 0, name, mode.as_deref(), environment)
     })
 }
 
@@ -47,7 +45,7 @@ pub(super) fn loaded(vm: &mut Vm, load: impl FnOnce(&mut Vm) -> Result<Value>) -
     }
 }
 
-fn read_pieces<'a>(vm: &mut Vm, reader: Value) -> Result<&'a [u8]> {
+fn read_pieces(vm: &mut Vm, reader: Value) -> Result<Gc<Str>> {
     let text = vm.build_string(|vm| {
         loop {
             let piece = vm.call_one(reader, &[])?;
@@ -58,7 +56,7 @@ fn read_pieces<'a>(vm: &mut Vm, reader: Value) -> Result<&'a [u8]> {
             }
         }
     })?;
-    Ok(text.as_string().map_or(&[], Gc::bytes))
+    Ok(text.as_string().expect("a string was built"))
 }
 
 /// Makes a function of source or bytecode, after its first `preamble` bytes. It runs no Lua code.

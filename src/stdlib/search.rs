@@ -93,7 +93,7 @@ pub fn find_in(
 }
 
 pub(super) fn find(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let (subject, pattern, init) = (args.bytes(vm, 1)?, args.bytes(vm, 2)?, args.integer_or(vm, 3, 1)?);
+    let (subject, pattern, init) = (&*args.bytes(vm, 1)?, &*args.bytes(vm, 2)?, args.integer_or(vm, 3, 1)?);
     let top = vm.top();
     // The positions come before the captures, but are known only after them.
     vm.results([Value::NIL; 2])?;
@@ -105,7 +105,7 @@ pub(super) fn find(vm: &mut Vm, args: Args) -> Result<Outcome> {
 }
 
 pub(super) fn first_match(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let (subject, pattern, init) = (args.bytes(vm, 1)?, args.bytes(vm, 2)?, args.integer_or(vm, 3, 1)?);
+    let (subject, pattern, init) = (&*args.bytes(vm, 1)?, &*args.bytes(vm, 2)?, args.integer_or(vm, 3, 1)?);
     let Some(start) = start_of(vm, init, subject.len()) else { return one(Value::NIL) };
     let mut search = Search::new(vm, subject, pattern)?;
     if search.find(vm, start)?.is_some() { search.results(vm) } else { one(Value::NIL) }
@@ -122,11 +122,12 @@ fn after(found: &Range<usize>) -> usize {
 }
 
 fn next_match(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let [subject, pattern, position] = args.callee(vm).captures() else {
+    let callee = args.callee(vm);
+    let [subject, pattern, position] = callee.captures() else {
         unreachable!("`gmatch` captures three values")
     };
-    let [subject, pattern] =
-        [subject, pattern].map(|text| text.get().as_string().map_or(&[][..], |text| text.bytes()));
+    let texts = [subject, pattern].map(|text| text.get().as_string());
+    let [subject, pattern] = texts.each_ref().map(|text| text.as_ref().map_or(&[][..], |text| text.bytes()));
     let start = position.get().as_number().map_or(0, |start| start as usize);
     if start > subject.len() {
         return NOTHING;
@@ -139,7 +140,7 @@ fn next_match(vm: &mut Vm, args: Args) -> Result<Outcome> {
 }
 
 pub(super) fn gsub(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let (subject, pattern) = (args.bytes(vm, 1)?, args.bytes(vm, 2)?);
+    let (subject, pattern) = (&*args.bytes(vm, 1)?, &*args.bytes(vm, 2)?);
     let most = args.integer_or(vm, 4, i64::MAX)?;
     let template = match args.get(vm, 3).type_of() {
         Type::String | Type::Number => Some(args.bytes(vm, 3)?),
@@ -160,7 +161,7 @@ pub(super) fn gsub(vm: &mut Vm, args: Args) -> Result<Outcome> {
             vm.push_text(&subject[copied..found.start])?;
             (copied, start, count) = (found.end, after(&found), count + 1);
             match template {
-                Some(template) => expand(vm, &search, &subject[found], template)?,
+                Some(template) => expand(vm, &search, &subject[found], &template)?,
                 None => substitute(vm, &search, &subject[found], args.get(vm, 3))?,
             }
         }

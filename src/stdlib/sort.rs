@@ -35,7 +35,7 @@ fn sort_plain_values(vm: &mut Vm, table: Gc<Table>, count: i64) -> Result<bool> 
         let work: u64 =
             strings.iter().map(|string| 4 + (string.bytes().len() / (4 * BYTES_PER_STEP)) as u64).sum();
         vm.charge(work.saturating_mul(rounds as u64).try_into().unwrap_or(isize::MAX as usize))?;
-        strings.sort_unstable_by_key(|string| string.bytes());
+        strings.sort_unstable_by(|one, other| one.bytes().cmp(other.bytes()));
         strings.into_iter().map(Value::from).enumerate().for_each(store);
     } else {
         return Ok(false);

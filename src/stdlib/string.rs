@@ -56,13 +56,13 @@ pub fn substring_range(first: i64, last: i64, length: usize) -> Range<usize> {
 }
 
 fn sub(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let text = args.bytes(vm, 1)?;
+    let text = &*args.bytes(vm, 1)?;
     let range = substring_range(args.integer(vm, 2)?, args.integer_or(vm, 3, -1)?, text.len());
     one(vm.intern(&text[range])?)
 }
 
 fn byte(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let text = args.bytes(vm, 1)?;
+    let text = &*args.bytes(vm, 1)?;
     let first = absolute(args.integer_or(vm, 2, 1)?, text.len());
     let bytes = &text[substring_range(first, args.integer_or(vm, 3, first)?, text.len())];
     if let &[byte] = bytes {
@@ -97,7 +97,7 @@ fn dump(vm: &mut Vm, args: Args) -> Result<Outcome> {
 
 #[inline(always)]
 fn transform(vm: &mut Vm, args: Args, change: fn(&mut [u8])) -> Result<Outcome> {
-    let text = args.bytes(vm, 1)?;
+    let text = &*args.bytes(vm, 1)?;
     one(vm.build_string(|vm| {
         let start = vm.text.len();
         vm.push_text(text).map(|()| change(&mut vm.text[start..]))
@@ -105,11 +105,12 @@ fn transform(vm: &mut Vm, args: Args, change: fn(&mut [u8])) -> Result<Outcome> 
 }
 
 fn repeat(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let (text, count) = (args.bytes(vm, 1)?, args.integer(vm, 2)?);
+    let (text, count) = (&*args.bytes(vm, 1)?, args.integer(vm, 2)?);
     let separator = match vm.dialect {
-        Dialect::Lua51 => &[],
-        Dialect::Lua52 => args.optional(vm, 3, Args::bytes)?.unwrap_or_default(),
+        Dialect::Lua51 => None,
+        Dialect::Lua52 => args.optional(vm, 3, Args::bytes)?,
     };
+    let separator = separator.as_deref().unwrap_or_default();
     let total = (i128::from(count) * (text.len() + separator.len()) as i128 - separator.len() as i128).max(0);
     if total > i64::MAX.into() {
         return Err(vm.error("resulting string too large"));
@@ -131,7 +132,7 @@ fn repeat(vm: &mut Vm, args: Args) -> Result<Outcome> {
 }
 
 fn format(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let mut template = args.bytes(vm, 1)?;
+    let mut template = &*args.bytes(vm, 1)?;
     let mut number = 1;
     one(vm.build_string(|vm| {
         while let Some(percent) = template.iter().position(|&byte| byte == b'%') {
@@ -166,19 +167,17 @@ fn convert(vm: &mut Vm, args: Args, number: usize, template: &[u8]) -> Result<us
         }
         Argument::Text => {
             let text = match dialect {
-                Dialect::Lua51 => args.bytes(vm, number)?,
+                Dialect::Lua51 => args.string(vm, number)?,
                 Dialect::Lua52 => {
                     let text = to_string(vm, args.get(vm, number))?;
-                    vm.coerce_to_string(text)?
-                        .ok_or_else(|| vm.error("'__tostring' must return a string"))?
-                        .bytes()
+                    vm.coerce_to_string(text)?.ok_or_else(|| vm.error("'__tostring' must return a string"))?
                 }
             };
-            vm.reserve_text(text.len().max(99))?;
-            specification.write_string(text, &mut vm.text);
+            vm.reserve_text(text.bytes().len().max(99))?;
+            specification.write_string(text.bytes(), &mut vm.text);
         }
         Argument::Quoted => {
-            let text = args.bytes(vm, number)?;
+            let text = &*args.bytes(vm, number)?;
             vm.charge(text.len())?;
             vm.reserve_text(text.len().saturating_mul(4).saturating_add(2))?;
             format::write_quoted(text, dialect, &mut vm.text);

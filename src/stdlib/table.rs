@@ -80,7 +80,8 @@ fn key_range(vm: &mut Vm, args: Args, table: Gc<Table>, number: usize) -> Result
 }
 
 fn concat(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let separator = args.optional(vm, 2, Args::bytes)?.unwrap_or_default();
+    let separator = args.optional(vm, 2, Args::bytes)?;
+    let separator = separator.as_deref().unwrap_or_default();
     let table = args.table(vm, 1)?;
     let (first, last) = key_range(vm, args, table, 3)?;
     one(vm.build_string(|vm| {

@@ -1,6 +1,6 @@
 //! The arguments of a native function, and PUC Lua's complaints about them.
 
-use super::{Fault, Gc, Native, Outcome, Result, Str, Table, Value, Vm};
+use super::{Bytes, Fault, Gc, Native, Outcome, Result, Str, Table, Value, Vm};
 use crate::{Dialect, bytecode::Origin};
 use std::fmt::Display;
 
@@ -116,8 +116,8 @@ impl Args {
     }
 
     #[inline(always)]
-    pub fn bytes<'a>(self, vm: &mut Vm, number: usize) -> Result<&'a [u8]> {
-        self.string(vm, number).map(Gc::bytes)
+    pub fn bytes(self, vm: &mut Vm, number: usize) -> Result<Bytes> {
+        self.string(vm, number).map(Bytes)
     }
 
     /// `None` for a nil or missing argument, else what `read` makes of it.

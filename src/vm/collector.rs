@@ -145,7 +145,8 @@ impl Vm {
         }
         let Err(fault) = self.attempt(|vm| vm.call_one(finalizer, &[object])) else { return Ok(()) };
         let error = self.catch(fault)?;
-        let message = error.as_string().map_or(&b"no message"[..], |message| message.bytes());
+        let message = error.as_string();
+        let message = message.as_ref().map_or(&b"no message"[..], |message| message.bytes());
         Err(self.raise_text([b"error in __gc metamethod (", message, b")"].concat()))
     }
 

@@ -58,7 +58,7 @@ impl Closure {
 
 impl Gc<Closure> {
     #[inline(always)]
-    pub fn upvalues<'a>(self) -> &'a [Cell<Gc<Upvalue>>] {
+    pub fn upvalues(&self) -> &[Cell<Gc<Upvalue>>] {
         // SAFETY: `new_closure` put this many behind the header.
         unsafe { slice::from_raw_parts(self.tail(), self.upvalue_count.into()) }
     }
@@ -161,7 +161,7 @@ impl From<&'static Native> for Value {
 
 impl Gc<Native> {
     #[inline(always)]
-    pub fn captures<'a>(self) -> &'a [Cell<Value>] {
+    pub fn captures(&self) -> &[Cell<Value>] {
         // SAFETY: `new_native` put this many behind the header; a static has none.
         unsafe { slice::from_raw_parts(self.tail(), self.capture_count.into()) }
     }

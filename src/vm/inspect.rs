@@ -72,14 +72,14 @@ impl Vm {
     /// The name of a function in one of the `modules`, such as `table.sort`.
     pub fn library_name(&mut self, modules: Gc<Table>, function: Value) -> Option<Vec<u8>> {
         modules.pairs().find_map(|(module_name, module)| {
-            let (module_name, module) = (module_name.as_string()?.bytes(), module.as_table()?);
+            let (module_name, module) = (module_name.as_string()?, module.as_table()?);
             self.heap.steps -= (module.items().len() + module.entries().len()) as i64;
             let name =
                 module.pairs().find_map(|(name, value)| name.as_string().filter(|_| value == function))?;
-            Some(if module_name == b"_G" {
+            Some(if module_name.bytes() == b"_G" {
                 name.bytes().to_vec()
             } else {
-                [module_name, b".", name.bytes()].concat()
+                [module_name.bytes(), b".", name.bytes()].concat()
             })
         })
     }

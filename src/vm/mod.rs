@@ -41,7 +41,7 @@ pub use metatable::Event;
 pub use object::{Gc, Userdata};
 pub use pin::Pin;
 pub use recover::Place;
-pub use string::Str;
+pub use string::{Bytes, Str};
 pub use table::{Entry, Table};
 pub use thread::{Status, Thread};
 pub use value::{Type, Unpacked, Value};

@@ -5,7 +5,7 @@ use crate::{
     bytecode::{ByteHasher, spread},
     number,
 };
-use std::{cell::Cell, slice};
+use std::{cell::Cell, ops::Deref, slice};
 
 /// The bytes follow this header.
 #[repr(C)]
@@ -25,22 +25,34 @@ impl Str {
 }
 
 impl Gc<Str> {
-    /// The bytes live as long as the string does, which is why the caller may choose the lifetime.
     #[inline(always)]
-    pub fn bytes<'a>(self) -> &'a [u8] {
+    pub fn bytes(&self) -> &[u8] {
         // SAFETY: `intern` put `length` bytes behind the header, and they never change.
         unsafe { slice::from_raw_parts(self.tail(), self.length as usize) }
     }
 
     /// The first bytes, padded with spaces. Copying a fixed number is far quicker than a short `memcpy`.
     #[inline(always)]
-    pub fn head<'a>(self) -> &'a [u8; Str::HEAD] {
+    pub fn head(&self) -> &[u8; Str::HEAD] {
         // SAFETY: `intern` initialised at least this many bytes behind the header.
         unsafe { &*self.tail() }
     }
 
     pub(super) fn size(self) -> usize {
         size_of::<Str>() + Str::HEAD.max(self.length as usize)
+    }
+}
+
+/// A handle to a string that stands for its bytes.
+#[derive(Clone, Copy)]
+pub struct Bytes(pub Gc<Str>);
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u8] {
+        self.0.bytes()
     }
 }
 

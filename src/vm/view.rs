@@ -4,7 +4,7 @@
 //! borrow checker proves that no view, and no slice taken from one, outlives what it shows.
 
 use super::{Gc, Pin, Str, Table, Type, Value, Vm};
-use std::{cell::Cell, marker::PhantomData};
+use std::{cell::Cell, marker::PhantomData, ptr};
 
 /// Any value. It compares as `rawequal` does.
 #[derive(Clone, Copy, PartialEq)]
@@ -100,13 +100,15 @@ impl<'vm> StringView<'vm> {
 
     #[inline(always)]
     pub fn bytes(self) -> &'vm [u8] {
-        self.0.bytes()
+        // SAFETY: the string stays where it is while the state is borrowed.
+        unsafe { &*ptr::from_ref(self.0.bytes()) }
     }
 
     /// The first bytes, padded with spaces.
     #[inline(always)]
     pub fn head(self) -> &'vm [u8; Str::HEAD] {
-        self.0.head()
+        // SAFETY: as in `bytes`.
+        unsafe { &*ptr::from_ref(self.0.head()) }
     }
 
     /// Room for a fact about the bytes that a reader has worked out; 0 at first.

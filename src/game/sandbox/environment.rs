@@ -109,7 +109,8 @@ fn note_unset(vm: &mut Vm, args: Args) -> Result<Outcome> {
 }
 
 fn record_call(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let [name, calls] = args.callee(vm).captures() else { unreachable!("`install` captures two values") };
+    let callee = args.callee(vm);
+    let [name, calls] = callee.captures() else { unreachable!("`install` captures two values") };
     let calls = calls.get().as_table().expect("`install` captured the list");
     let arguments: Vec<Value> = args.all(vm).into();
     let (call, arguments) = (vm.heap.new_table_with(0, 2)?, vm.heap.new_list(&arguments)?);

@@ -2,7 +2,7 @@
 
 use crate::{
     stdlib::{self, find_in, functions, substring_range},
-    vm::{Args, Gc, Outcome, Result, Table, Value, Vm, one},
+    vm::{Args, Bytes, Gc, Outcome, Result, Table, Value, Vm, one},
 };
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ functions! { FUNCTIONS:
     "rfind_plain" => find_last_plain,
     "split" => split,
     "utf8char" => from_code_points,
-    "utf8len" => |vm, args| one(character_starts(text(vm, args)?).count()),
+    "utf8len" => |vm, args| one(character_starts(&text(vm, args)?).count()),
     "utf8lower" => |vm, args| change_case(vm, args, str::to_lowercase),
     "utf8sub" => substring,
     "utf8upper" => |vm, args| change_case(vm, args, str::to_uppercase),
@@ -56,13 +56,13 @@ fn each_match(
 }
 
 fn each_found(vm: &mut Vm, args: Args, each: impl FnMut(&mut Vm, Range<usize>) -> Result<()>) -> Result<()> {
-    let (texts, init) = ((args.bytes(vm, 1)?, args.bytes(vm, 2)?), args.integer_or(vm, 3, 1)?);
+    let (texts, init) = ((&*args.bytes(vm, 1)?, &*args.bytes(vm, 2)?), args.integer_or(vm, 3, 1)?);
     each_match(vm, texts, (init, args.get(vm, 4).is_truthy()), each)
 }
 
 fn split(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let subject = args.bytes(vm, 1)?;
-    let separators = if args.get(vm, 2).is_truthy() { args.bytes(vm, 2)? } else { b":" };
+    let subject = &*args.bytes(vm, 1)?;
+    let separators = if args.get(vm, 2).is_truthy() { &*args.bytes(vm, 2)? } else { b":" };
     let fields = vm.heap.new_table()?;
     each_match(vm, (subject, &[b"[^", separators, b"]+"].concat()), (1, false), |vm, found| {
         vm.string(&subject[found]).and_then(|field| append(vm, fields, field))
@@ -88,7 +88,7 @@ fn find_last(vm: &mut Vm, args: Args) -> Result<Outcome> {
 }
 
 fn find_last_plain(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let (subject, query, init) = (args.bytes(vm, 1)?, args.bytes(vm, 2)?, args.integer_or(vm, 3, 1)?);
+    let (subject, query, init) = (&*args.bytes(vm, 1)?, &*args.bytes(vm, 2)?, args.integer_or(vm, 3, 1)?);
     vm.charge(subject.len() / 2 + query.len())?;
     // `init` is a position in the reversed subject.
     let end = substring_range(init, -1, subject.len()).len();
@@ -97,7 +97,7 @@ fn find_last_plain(vm: &mut Vm, args: Args) -> Result<Outcome> {
 }
 
 /// The first argument, paid for as if each byte were looked at.
-fn text<'a>(vm: &mut Vm, args: Args) -> Result<&'a [u8]> {
+fn text(vm: &mut Vm, args: Args) -> Result<Bytes> {
     let text = args.bytes(vm, 1)?;
     vm.charge(text.len()).map(|()| text)
 }
@@ -107,7 +107,7 @@ fn character_starts(text: &[u8]) -> impl Iterator<Item = usize> {
 }
 
 fn substring(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let text = text(vm, args)?;
+    let text = &*text(vm, args)?;
     let characters =
         substring_range(args.integer(vm, 2)?, args.integer_or(vm, 3, -1)?, character_starts(text).count());
     let offset = |character| character_starts(text).nth(character).unwrap_or(text.len());
@@ -115,7 +115,7 @@ fn substring(vm: &mut Vm, args: Args) -> Result<Outcome> {
 }
 
 fn change_case(vm: &mut Vm, args: Args, change: fn(&str) -> String) -> Result<Outcome> {
-    let text = text(vm, args)?;
+    let text = &*text(vm, args)?;
     vm.charge(8 * text.len())?;
     one(vm.build_string(|vm| {
         text.utf8_chunks().try_for_each(|chunk| {

@@ -168,8 +168,9 @@ impl<'a> Setting<'a> {
     }
 
     pub fn has(self, value: &Data) -> bool {
-        let located = LOCATIONS.into_iter().flat_map(|location| self.0.field(location).field("choices").items());
- self.choices().chain(located).any(|choice| choice == value)
+        let located =
+            LOCATIONS.into_iter().flat_map(|location| self.0.field(location).field("choices").items());
+        self.choices().chain(located).any(|choice| choice == value)
     }
 
     /// The end of a message about a value that is not a choice.

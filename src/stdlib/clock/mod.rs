@@ -39,7 +39,8 @@ pub fn open(vm: &mut Vm, library: Gc<Table>) -> Result<()> {
 
 fn date(vm: &mut Vm, args: Args) -> Result<Outcome> {
     vm.charge(2 * SYSTEM_COST)?;
-    let format = args.optional(vm, 1, Args::bytes)?.unwrap_or(b"%c");
+    let format = args.optional(vm, 1, Args::bytes)?;
+    let format = format.as_deref().unwrap_or(b"%c");
     let time = args.optional(vm, 2, Args::integer)?.unwrap_or_else(system::now);
     if time.unsigned_abs() > MAX_TIME {
         return one(Value::NIL);

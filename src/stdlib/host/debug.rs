@@ -6,8 +6,8 @@ use crate::{
     bytecode::short_name,
     stdlib::{base::metatable_argument, functions, load_chunk, register},
     vm::{
-        Activation, Args, Gc, NOTHING, Outcome, Result, Slot, Table, Thread, Unpacked, Upvalue, Value, Vm,
-        one,
+        Activation, Args, Closure, Gc, NOTHING, Outcome, Result, Slot, Table, Thread, Unpacked, Upvalue,
+        Value, Vm, one,
     },
 };
 use std::cell::Cell;
@@ -58,7 +58,7 @@ fn get_info(vm: &mut Vm, args: Args) -> Result<Outcome> {
         return Err(vm.bad_argument(first, "function or level expected"));
     }
     let (info, function) = (vm.heap.new_table()?, activation.function);
-    for option in options.unwrap_or(b"flnStu") {
+    for option in options.as_deref().unwrap_or(b"flnStu") {
         match option {
             b'f' => vm.set_field(info, "func", function),
             b'l' => vm.set_field(info, "currentline", activation.line.map_or(-1, i64::from)),
@@ -152,41 +152,48 @@ fn position_argument(vm: &mut Vm, args: Args, number: usize) -> Result<usize> {
     Ok(usize::try_from(args.integer(vm, number)?.saturating_sub(1)).unwrap_or(usize::MAX))
 }
 
-type UpvalueCell<'a> = &'a Cell<Gc<Upvalue>>;
+/// Where a closure keeps one of its upvalues.
+struct UpvaluePlace(Gc<Closure>, usize);
+
+impl UpvaluePlace {
+    fn cell(&self) -> &Cell<Gc<Upvalue>> {
+        &self.0.upvalues()[self.1]
+    }
+}
 
 /// The name and the place of the upvalue that a function and an index name, from argument `first` on.
-fn find_upvalue<'a>(vm: &mut Vm, args: Args, first: usize) -> Result<Option<(Value, UpvalueCell<'a>)>> {
+fn find_upvalue(vm: &mut Vm, args: Args, first: usize) -> Result<Option<(Value, UpvaluePlace)>> {
     let (position, function) = (position_argument(vm, args, first + 1)?, args.function(vm, first)?);
     let Some(closure) = function.as_closure().filter(|it| position < it.upvalues().len()) else {
         return Ok(None);
     };
     let name = vm.string(closure.chunk().variable_name(closure.prototype().captures[position].name))?;
-    Ok(Some((name, &closure.upvalues()[position])))
+    Ok(Some((name, UpvaluePlace(closure, position))))
 }
 
-fn existing_upvalue<'a>(vm: &mut Vm, args: Args, first: usize) -> Result<UpvalueCell<'a>> {
+fn existing_upvalue(vm: &mut Vm, args: Args, first: usize) -> Result<UpvaluePlace> {
     let found = find_upvalue(vm, args, first)?;
-    found.map(|(_, cell)| cell).ok_or_else(|| vm.bad_argument(first + 1, "invalid upvalue index"))
+    found.map(|(_, place)| place).ok_or_else(|| vm.bad_argument(first + 1, "invalid upvalue index"))
 }
 
 fn get_upvalue(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    find_upvalue(vm, args, 1)?.map_or(NOTHING, |(name, cell)| vm.results([name, cell.get().get()]))
+    find_upvalue(vm, args, 1)?.map_or(NOTHING, |(name, place)| vm.results([name, place.cell().get().get()]))
 }
 
 fn set_upvalue(vm: &mut Vm, args: Args) -> Result<Outcome> {
     let value = args.any(vm, 3)?;
-    let Some((name, cell)) = find_upvalue(vm, args, 1)? else { return NOTHING };
-    cell.get().set(value);
+    let Some((name, place)) = find_upvalue(vm, args, 1)? else { return NOTHING };
+    place.cell().get().set(value);
     one(name)
 }
 
 fn upvalue_id(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let upvalue = existing_upvalue(vm, args, 1)?.get();
+    let upvalue = existing_upvalue(vm, args, 1)?.cell().get();
     one(Value::light_userdata(vm.upvalue_identity(upvalue)))
 }
 
 fn join_upvalues(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    existing_upvalue(vm, args, 1)?.set(existing_upvalue(vm, args, 3)?.get());
+    existing_upvalue(vm, args, 1)?.cell().set(existing_upvalue(vm, args, 3)?.cell().get());
     NOTHING
 }
 
@@ -228,7 +235,10 @@ fn converse(vm: &mut Vm, _: Args) -> Result<Outcome> {
         });
         if let Err(fault) = outcome {
             let message = vm.catch(fault).and_then(|error| vm.coerce_to_string(error))?;
-            _ = write_error(vm, &[message.map_or(&b"(no error message)"[..], Gc::bytes), b"\n"].concat());
+            _ = write_error(
+                vm,
+                &[message.as_ref().map_or(&b"(no error message)"[..], Gc::bytes), b"\n"].concat(),
+            );
         }
     }
 }

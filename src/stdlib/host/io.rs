@@ -139,7 +139,8 @@ fn opened(vm: &mut Vm, handle: io::Result<Rc<Handle>>, path: Option<&[u8]>) -> R
 }
 
 fn open_file(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let (path, mode) = (args.bytes(vm, 1)?, args.optional(vm, 2, Args::bytes)?.unwrap_or(b"r"));
+    let (path, mode) = (&*args.bytes(vm, 1)?, args.optional(vm, 2, Args::bytes)?);
+    let mode = mode.as_deref().unwrap_or(b"r");
     if !matches!(mode, [b'r' | b'w' | b'a', rest @ ..] if matches!(rest, b"" | b"+" | b"b" | b"+b")) {
         return Err(vm.bad_argument(2, "invalid mode"));
     }
@@ -159,7 +160,7 @@ fn choose_default(vm: &mut Vm, args: Args, role: &str, mode: &[u8]) -> Result<Ou
     let file = match args.get(vm, 1) {
         nothing if nothing.is_nil() => return registered(vm, role).and_then(one),
         path if path.as_string().is_some() || path.as_number().is_some() => {
-            args.bytes(vm, 1).and_then(|path| open_or_raise(vm, path, mode))?
+            args.bytes(vm, 1).and_then(|path| open_or_raise(vm, &path, mode))?
         }
         _ => own_file(vm, args)?.value,
     };
@@ -229,7 +230,7 @@ fn write(vm: &mut Vm, args: Args, file: &OpenFile, first: usize) -> Result<Outco
             vm.text = text;
             charged?;
         } else {
-            args.bytes(vm, position).and_then(|bytes| write(vm, bytes))?;
+            args.bytes(vm, position).and_then(|bytes| write(vm, &bytes))?;
         }
     }
     written(vm, &stream, outcome, file.value)
@@ -246,7 +247,7 @@ fn read(vm: &mut Vm, args: Args, file: &OpenFile, first: usize) -> Result<Outcom
 
 fn lines_of_path(vm: &mut Vm, args: Args) -> Result<Outcome> {
     match args.optional(vm, 1, Args::bytes)? {
-        Some(path) => open_or_raise(vm, path, b"r").and_then(|file| lines(vm, args, file, true)),
+        Some(path) => open_or_raise(vm, &path, b"r").and_then(|file| lines(vm, args, file, true)),
         None => default_file(vm, INPUT).and_then(|file| lines(vm, args, file.value, false)),
     }
 }

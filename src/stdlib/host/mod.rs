@@ -53,7 +53,7 @@ fn choice<T: Copy>(
 ) -> Result<T> {
     let name = match default {
         Some(default) if args.get(vm, number).is_nil() => default.as_bytes(),
-        _ => args.bytes(vm, number)?,
+        _ => &*args.bytes(vm, number)?,
     };
     let found = options.iter().find(|(option, _)| option.as_bytes() == name);
     found.map(|&(_, value)| value).ok_or_else(|| {

@@ -46,7 +46,7 @@ fn execute(vm: &mut Vm, args: Args) -> Result<Outcome> {
         return one(run_in_shell(b"exit 0").is_ok_and(|status| status.success()));
     };
     flush_output(vm);
-    match run_in_shell(line) {
+    match run_in_shell(&line) {
         Ok(status) => {
             let (how, number) = ending(status);
             let how = vm.string(how)?;
@@ -76,19 +76,19 @@ fn ending(status: process::ExitStatus) -> (&'static str, i32) {
 }
 
 fn get_variable(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let value = env::var_os(system_text(args.bytes(vm, 1)?));
+    let value = env::var_os(system_text(&args.bytes(vm, 1)?));
     one(value.map(|value| vm.string(value.as_encoded_bytes())).transpose()?)
 }
 
 fn remove(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let name = args.bytes(vm, 1)?;
+    let name = &*args.bytes(vm, 1)?;
     let path = system_text(name);
     let is_folder = path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
     conclude(vm, if is_folder { fs::remove_dir(path) } else { fs::remove_file(path) }, Some(name))
 }
 
 fn rename(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let (old, new) = (args.bytes(vm, 1)?, args.bytes(vm, 2)?);
+    let (old, new) = (&*args.bytes(vm, 1)?, &*args.bytes(vm, 2)?);
     conclude(vm, fs::rename(system_text(old), system_text(new)), None)
 }
 
@@ -97,7 +97,7 @@ fn set_locale(vm: &mut Vm, args: Args) -> Result<Outcome> {
     let categories = ["all", "collate", "ctype", "monetary", "numeric", "time"].map(|name| (name, ()));
     let locale = args.optional(vm, 1, Args::bytes)?;
     choice(vm, args, 2, Some("all"), &categories)?;
-    match locale {
+    match locale.as_deref() {
         None | Some(b"" | b"C" | b"POSIX") => vm.string("C").and_then(one),
         Some(_) => one(Value::NIL),
     }

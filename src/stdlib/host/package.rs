@@ -92,12 +92,12 @@ pub fn load_file(
 fn load_file_function(vm: &mut Vm, args: Args) -> Result<Outcome> {
     let (path, mode) = (args.optional(vm, 1, Args::bytes)?, args.optional(vm, 2, Args::bytes)?);
     let environment = args.all(vm).get(2).copied();
-    loaded(vm, |vm| load_file(vm, path, mode, environment))
+    loaded(vm, |vm| load_file(vm, path.as_deref(), mode.as_deref(), environment))
 }
 
 fn do_file(vm: &mut Vm, args: Args) -> Result<Outcome> {
     let path = args.optional(vm, 1, Args::bytes)?;
-    let function = load_file(vm, path, None, None)?;
+    let function = load_file(vm, path.as_deref(), None, None)?;
     vm.push(function)?;
     Ok(vm.tail_call(0))
 }
@@ -136,7 +136,7 @@ fn find_loader(vm: &mut Vm, args: Args, name: Value) -> Result<[Value; 2]> {
     let searchers = captured_field(vm, args, "searchers")?.as_table();
     let searchers = searchers.ok_or_else(|| vm.error("'package.searchers' must be a table"))?;
     vm.push(searchers)?;
-    let mut message = [b"module '", args.bytes(vm, 1)?, b"' not found:"].concat();
+    let mut message = [b"module '", &*args.bytes(vm, 1)?, b"' not found:"].concat();
     for searcher in (1..).map_while(|index| searchers.get_integer(index).present()) {
         let top = vm.top();
         vm.results([searcher, name])?;
@@ -146,13 +146,13 @@ fn find_loader(vm: &mut Vm, args: Args, name: Value) -> Result<[Value; 2]> {
         if found[0].is_function() {
             return Ok(found);
         }
-        message.extend(vm.coerce_to_string(found[0])?.map_or(&[][..], Gc::bytes));
+        message.extend(vm.coerce_to_string(found[0])?.as_ref().map_or(&[][..], Gc::bytes));
     }
     Err(vm.error(message))
 }
 
 fn find_preloaded(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let name = args.bytes(vm, 1)?;
+    let name = &*args.bytes(vm, 1)?;
     match captured_field(vm, args, name)?.present() {
         Some(loader) => one(loader),
         None => vm.string([b"\n\tno field package.preload['", name, b"']"].concat()).and_then(one),
@@ -160,7 +160,7 @@ fn find_preloaded(vm: &mut Vm, args: Args) -> Result<Outcome> {
 }
 
 fn find_file(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let (name, templates) = (args.bytes(vm, 1)?, captured_field(vm, args, "path")?);
+    let (name, templates) = (&*args.bytes(vm, 1)?, captured_field(vm, args, "path")?);
     let templates =
         vm.coerce_to_string(templates)?.ok_or_else(|| vm.error("'package.path' must be a string"))?;
     let path = match search(&replace(name, b".", MAIN_SEPARATOR_STR.as_bytes()), templates.bytes()) {
@@ -170,7 +170,8 @@ fn find_file(vm: &mut Vm, args: Args) -> Result<Outcome> {
     match load_file(vm, Some(&path), None, None) {
         Ok(function) => vm.string(path).and_then(|path| vm.results([function, path])),
         Err(fault) => {
-            let cause = vm.catch(fault)?.as_string().map_or(&[][..], Gc::bytes);
+            let cause = vm.catch(fault)?.as_string();
+            let cause = cause.as_ref().map_or(&[][..], Gc::bytes);
             Err(vm
                 .error([b"error loading module '", name, b"' from file '", &path, b"':\n\t", cause].concat()))
         }
@@ -178,9 +179,11 @@ fn find_file(vm: &mut Vm, args: Args) -> Result<Outcome> {
 }
 
 fn search_path(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let (name, templates) = (args.bytes(vm, 1)?, args.bytes(vm, 2)?);
-    let separator = args.optional(vm, 3, Args::bytes)?.unwrap_or(b".");
-    let replacement = args.optional(vm, 4, Args::bytes)?.unwrap_or(MAIN_SEPARATOR_STR.as_bytes());
+    let (name, templates) = (&*args.bytes(vm, 1)?, &*args.bytes(vm, 2)?);
+    let separator = args.optional(vm, 3, Args::bytes)?;
+    let separator = separator.as_deref().unwrap_or(b".");
+    let replacement = args.optional(vm, 4, Args::bytes)?;
+    let replacement = replacement.as_deref().unwrap_or(MAIN_SEPARATOR_STR.as_bytes());
     match search(&replace(name, separator, replacement), templates) {
         Ok(path) => vm.string(path).and_then(one),
         Err(tried) => vm.string(tried).and_then(|tried| vm.results([Value::NIL, tried])),

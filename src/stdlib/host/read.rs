@@ -44,7 +44,7 @@ pub fn read(
     }
     for index in 0..count {
         let format = format_at(vm, index);
-        let value = match (format.as_number(), format.as_string().map(|format| format.bytes())) {
+        let value = match (format.as_number(), format.as_string().as_ref().map(|format| format.bytes())) {
             (Some(length), _) if length > -1.0 => read_bytes(vm, stream, length as usize)?,
             (_, Some([b'*', b'l', ..])) => read_line(vm, stream, false)?,
             (_, Some([b'*', b'L', ..])) => read_line(vm, stream, true)?,
