@@ -8,7 +8,7 @@ use crate::{
 };
 use hashbrown::HashTable;
 
-pub(super) const RECENT: usize = 128;
+pub(super) const RECENT: usize = 256;
 
 pub(super) struct Constants {
     list: Vec<Constant>,

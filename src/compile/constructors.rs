@@ -120,18 +120,27 @@ impl<'a> Compiler<'a> {
         };
 
         while reader.kind != SyntaxKind::RightBrace {
-            if reader.kind == SyntaxKind::LeftBracket {
-                let key = self.bracketed_key(&mut reader);
-                self.keyed_field(&mut table, key, &mut reader);
+            if let Some((name, literal)) = reader.literal_field() {
+                let key = Key::Name(self.token_constant(name));
+                self.keyed_field(&mut table, key, literal.into());
                 continue;
             }
-            match reader.element() {
-                Element::Token(name) if reader.kind == SyntaxKind::Equal => {
-                    let key = Key::Name(self.token_constant(name));
-                    self.keyed_field(&mut table, key, &mut reader);
+            let key = if reader.kind == SyntaxKind::LeftBracket {
+                self.bracketed_key(&mut reader)
+            } else {
+                match reader.element() {
+                    Element::Token(name) if reader.kind == SyntaxKind::Equal => {
+                        Key::Name(self.token_constant(name))
+                    }
+                    value => {
+                        self.positional_item(&mut table, value, &mut reader);
+                        continue;
+                    }
                 }
-                value => self.positional_item(&mut table, value, &mut reader),
-            }
+            };
+            self.pass(&mut reader);
+            self.keyed_field(&mut table, key, reader.element());
+            self.pass_separator(&mut reader);
         }
         self.pass(&mut reader);
         self.flush_batch(&table, None);
@@ -181,24 +190,21 @@ impl<'a> Compiler<'a> {
         None
     }
 
-    /// Reads `= value`, and the separator.
     #[inline(always)]
-    fn keyed_field(&mut self, table: &mut Table, key: Key, reader: &mut Reader<'a>) {
-        self.pass(reader);
+    fn keyed_field(&mut self, table: &mut Table, key: Key, value: Element<'a>) {
         table.fields += 1;
         table.has_computed_key |= !matches!(key, Key::Name(_));
         let template_key = match key {
             Key::Name(name) if !table.has_computed_key && table.claim(name) => name,
             _ => TemplateEntry::COMPUTED,
         };
-        let (value, may_hold_value) = (reader.element(), template_key != TemplateEntry::COMPUTED);
+        let may_hold_value = template_key != TemplateEntry::COMPUTED;
         if !(may_hold_value && self.literal_entry(template_key, value))
             && let Some(value) = self.template_entry(template_key, value, may_hold_value)
         {
             self.assign(Value::Member(Place::Register(table.register), key), value);
             self.release(table.register.saturating_add(1).saturating_add(table.pending() as u8));
         }
-        self.pass_separator(reader);
     }
 
     #[inline(always)]
@@ -210,9 +216,8 @@ impl<'a> Compiler<'a> {
 
     #[inline(always)]
     fn positional_item(&mut self, table: &mut Table, value: Element<'a>, reader: &mut Reader<'a>) {
-        let is_batched = *table
-            .is_batched
-            .get_or_insert_with(|| table.has_computed_key || has_computed_key(reader.clone()));
+        let is_batched =
+            *table.is_batched.get_or_insert_with(|| table.has_computed_key || reader.has_computed_key());
         if self.dialect == Dialect::Lua52
             && value.as_node().is_some_and(|node| node.kind() != SyntaxKind::Table)
         {
@@ -277,14 +282,4 @@ impl Table {
     fn pending(&self) -> u32 {
         if self.is_batched == Some(true) { self.items % BATCH } else { 0 }
     }
-}
-
-/// Whether one of the remaining fields has a key in brackets that is not a string literal.
-fn has_computed_key(mut reader: Reader) -> bool {
-    while !reader.is_done() {
-        if reader.element().kind() == SyntaxKind::LeftBracket && reader.kind != SyntaxKind::String {
-            return true;
-        }
-    }
-    false
 }

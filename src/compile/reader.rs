@@ -56,6 +56,30 @@ impl<'a> Reader<'a> {
         self.element().as_node().expect("the grammar has a node here")
     }
 
+    /// Takes `name = literal` and its comma, where the tree makes that quick.
+    #[inline(always)]
+    pub fn literal_field(&mut self) -> Option<(Token<'a>, Token<'a>)> {
+        let name = self.next.filter(|_| self.kind == SyntaxKind::Name)?.as_token()?;
+        let literal = self.rest.literal_value()?;
+        self.advance();
+        Some((name, literal))
+    }
+
+    /// Whether one of the remaining fields has a key in brackets that is not a string literal.
+    #[inline(always)]
+    pub fn has_computed_key(&self) -> bool {
+        self.rest.has_bracket() && self.clone().finds_computed_key()
+    }
+
+    fn finds_computed_key(mut self) -> bool {
+        while !self.is_done() {
+            if self.element().kind() == SyntaxKind::LeftBracket && self.kind != SyntaxKind::String {
+                return true;
+            }
+        }
+        false
+    }
+
     /// The end of the next token, however deep it lies.
     pub fn next_position(&self) -> Position {
         self.peek().first_token().map_or(0, Token::end)

@@ -29,7 +29,7 @@ pub(super) struct Cache {
     /// The same text may be another token or tree in the other dialect.
     dialect: Dialect,
     characters: Box<[[Option<GreenToken>; 128]; 2]>,
-    tokens: Slots<(Key, GreenToken), 512>,
+    tokens: Slots<(Key, GreenToken), 1024>,
     tables: Slots<SharedTable, 1024>,
 }
 

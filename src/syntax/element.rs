@@ -1,6 +1,8 @@
 //! Views of rowan's green nodes and tokens that know their place in the text.
 //!
-//! A token carries the white space before it, which saves about a third of the tree's elements.
+//! A token carries the white space before it, which saves about a third of the tree's elements. In a
+//! table, a name or a literal also carries the *mark* that follows it: its `=`, `,` or `}`, after at
+//! most one space. That saves another third, and the views show such a mark as a token of its own.
 
 use super::SyntaxKind;
 use rowan::{GreenNodeData, GreenTokenData, NodeOrToken};
@@ -12,6 +14,25 @@ pub(super) const MAX_LEADING_SPACE: usize = u8::MAX as usize;
 #[inline(always)]
 pub(super) fn raw_kind(kind: SyntaxKind, leading_space: usize) -> rowan::SyntaxKind {
     rowan::SyntaxKind(u16::from_le_bytes([kind as u8, leading_space as u8]))
+}
+
+/// In a raw kind, says that the token's text ends with a mark.
+pub(super) const CARRIES_MARK: u16 = 0x80;
+const _: () = assert!((SyntaxKind::Error as u16) < CARRIES_MARK);
+
+#[inline(always)]
+fn own_kind(green: &GreenTokenData) -> SyntaxKind {
+    SyntaxKind::from_byte((green.kind().0 & (CARRIES_MARK - 1)) as u8)
+}
+
+/// The length of the mark that a token carries, with its space.
+#[inline(always)]
+fn mark_length(green: &GreenTokenData) -> usize {
+    match green.text().as_bytes() {
+        _ if green.kind().0 & CARRIES_MARK == 0 => 0,
+        [.., b' ', _] => 2,
+        _ => 1,
+    }
 }
 
 /// A node of a [`Tree`](super::Tree). It never starts or ends with a comment, unless it is the root.
@@ -26,7 +47,9 @@ pub struct Node<'a> {
 #[derive(Clone, Copy)]
 pub struct Token<'a> {
     green: &'a GreenTokenData,
-    offset: usize,
+    end: u32,
+    /// The green token's own kind, unless this is its mark.
+    kind: SyntaxKind,
 }
 
 /// A child of a node. Names and literals are bare tokens, also where they stand for an expression.
@@ -43,6 +66,8 @@ pub enum Element<'a> {
 pub struct Children<'a> {
     green: rowan::Children<'a>,
     offset: usize,
+    /// The last token, if its mark comes next.
+    carrier: Option<&'a GreenTokenData>,
 }
 
 impl<'a> Node<'a> {
@@ -55,7 +80,7 @@ impl<'a> Node<'a> {
     /// Its children in order, comments included.
     #[inline(always)]
     pub fn children(self) -> Children<'a> {
-        Children { green: self.green.children(), offset: self.offset }
+        Children { green: self.green.children(), offset: self.offset, carrier: None }
     }
 
     /// Its children in order, without comments.
@@ -79,27 +104,39 @@ impl<'a> Token<'a> {
     /// What the token is.
     #[inline(always)]
     pub fn kind(self) -> SyntaxKind {
-        SyntaxKind::from_byte(self.green.kind().0 as u8)
+        self.kind
+    }
+
+    #[inline(always)]
+    fn is_mark(self) -> bool {
+        self.kind as u16 != self.green.kind().0 & (CARRIES_MARK - 1)
+    }
+
+    /// Its text, with the white space before it.
+    fn spaced_text(self) -> &'a str {
+        let (own, mark) = self.green.text().split_at(self.green.text().len() - mark_length(self.green));
+        if self.is_mark() { mark } else { own }
     }
 
     #[inline(always)]
     fn space_length(self) -> usize {
-        usize::from(self.green.kind().0 >> 8)
+        if self.is_mark() { mark_length(self.green) - 1 } else { usize::from(self.green.kind().0 >> 8) }
     }
 
     /// The token's own text. Where the source is not UTF-8, each char stands for the byte of the
     /// same number; [`Tree::source_of`](super::Tree::source_of) gives the bytes.
-    #[inline(always)]
     pub fn text(self) -> &'a str {
-        &self.green.text()[self.space_length()..]
+        &self.spaced_text()[self.space_length()..]
     }
 
+    /// The text of a token that is no mark.
     #[inline(always)]
     pub(crate) fn bytes(self) -> &'a [u8] {
-        &self.green.text().as_bytes()[self.space_length()..]
+        let text = self.green.text().as_bytes();
+        &text[usize::from(self.green.kind().0 >> 8)..text.len() - mark_length(self.green)]
     }
 
-    /// Equal for two tokens only if they have the same text.
+    /// Equal for two names or literals only if they have the same text.
     #[inline(always)]
     pub(crate) fn identity(self) -> usize {
         std::ptr::from_ref(self.green).addr()
@@ -107,12 +144,12 @@ impl<'a> Token<'a> {
 
     /// The white space between the token before and this one.
     pub fn leading_space(self) -> &'a str {
-        &self.green.text()[..self.space_length()]
+        &self.spaced_text()[..self.space_length()]
     }
 
     #[inline(always)]
     pub(crate) fn end(self) -> u32 {
-        (self.offset + self.green.text().len()) as u32
+        self.end
     }
 }
 
@@ -150,9 +187,30 @@ impl<'a> Element<'a> {
     pub(super) fn span(self) -> Range<usize> {
         let (offset, end) = match self {
             Self::Node(node) => (node.offset, node.end()),
-            Self::Token(token) => (token.offset, token.end()),
+            Self::Token(token) => (token.end() as usize - token.spaced_text().len(), token.end()),
         };
         offset + self.first_token().map_or(0, Token::space_length)..end as usize
+    }
+}
+
+impl<'a> Children<'a> {
+    /// Whether a `[` is yet to come.
+    #[inline(always)]
+    pub(crate) fn has_bracket(&self) -> bool {
+        let mut tokens = self.green.clone().filter_map(NodeOrToken::into_token);
+        tokens.any(|green| green.kind().0 as u8 == SyntaxKind::LeftBracket as u8)
+    }
+
+    /// Just after a name, takes `= literal` and its comma, if the two tokens carry their marks.
+    #[inline(always)]
+    pub(crate) fn literal_value(&mut self) -> Option<Token<'a>> {
+        let mut rest = Self { carrier: None, ..self.clone() };
+        let literal = self.carrier.and_then(|_| rest.next())?.as_token()?;
+        if rest.carrier?.text().ends_with(',') {
+            rest.carrier = None;
+        }
+        *self = rest;
+        Some(literal)
     }
 }
 
@@ -162,6 +220,14 @@ impl<'a> Iterator for Children<'a> {
     #[inline(always)]
     fn next(&mut self) -> Option<Element<'a>> {
         let offset = self.offset;
+        if let Some(green) = self.carrier.take() {
+            let kind = match green.text().as_bytes().last() {
+                Some(b',') => SyntaxKind::Comma,
+                Some(b'=') => SyntaxKind::Equal,
+                _ => SyntaxKind::RightBrace,
+            };
+            return Some(Element::Token(Token { green, end: offset as u32, kind }));
+        }
         Some(match self.green.next()? {
             NodeOrToken::Node(green) => {
                 self.offset += usize::from(green.text_len());
@@ -169,7 +235,12 @@ impl<'a> Iterator for Children<'a> {
             }
             NodeOrToken::Token(green) => {
                 self.offset += green.text().len();
-                Element::Token(Token { green, offset })
+                self.carrier = (green.kind().0 & CARRIES_MARK != 0).then_some(green);
+                Element::Token(Token {
+                    green,
+                    end: (self.offset - mark_length(green)) as u32,
+                    kind: own_kind(green),
+                })
             }
         })
     }

@@ -433,16 +433,18 @@ impl Parser<'_> {
         self.shared_table(|parser| {
             let (marker, opener) = (parser.start(), parser.token);
             parser.bump();
-            while !parser.at(RightBrace) {
-                parser.field();
-                if !parser.eat(Comma) && !parser.eat(Semicolon) && !parser.at(RightBrace) {
-                    parser.report_missing(RightBrace, Some(opener));
-                    if !parser.resume_table() {
-                        break;
+            while !parser.eat(RightBrace) {
+                match parser.field() {
+                    Some(RightBrace) => break,
+                    None if !parser.eat(Comma) && !parser.eat(Semicolon) && !parser.at(RightBrace) => {
+                        parser.report_missing(RightBrace, Some(opener));
+                        if !parser.resume_table() {
+                            break;
+                        }
                     }
+                    _ => {}
                 }
             }
-            parser.eat(RightBrace);
             parser.finish(marker, Table);
         });
     }
@@ -463,21 +465,22 @@ impl Parser<'_> {
         }
     }
 
+    /// Gives the comma or the closing brace after the field, if it has taken that too.
     #[inline(always)]
-    fn field(&mut self) {
+    fn field(&mut self) -> Option<SyntaxKind> {
         let is_keyed = match self.token.kind {
-            Name if self.is_before_equal() => self.eat(Name),
+            Name => self.name_and_equal(),
             LeftBracket => {
                 self.bracketed();
+                self.expect(Equal);
                 true
             }
             _ => false,
         };
-        if is_keyed {
-            self.expect(Equal);
-        }
-        if !self.lone_literal() {
+        let mark = self.literal_and_mark();
+        if mark.is_none() {
             self.expression_above(0, !is_keyed);
         }
+        mark
     }
 }

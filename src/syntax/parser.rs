@@ -3,7 +3,7 @@
 use super::{
     SyntaxError, SyntaxKind,
     cache::{self, Cache, MAX_TABLE_BYTES, SharedTable},
-    element::{MAX_LEADING_SPACE, raw_kind},
+    element::{CARRIES_MARK, MAX_LEADING_SPACE, raw_kind},
     lexer::{Lexeme, Lexer},
     tree::{ParseOptions, Text, TooLarge},
 };
@@ -34,7 +34,7 @@ pub(super) struct Parser<'a> {
     has_trivia: bool,
     finished: Vec<Green>,
     cache: Cache,
-    /// Elements built so far, shared ones counted each time, so that the limit ignores the cache.
+    /// Elements built so far, marks and shared ones all counted, so that the limit ignores how they are kept.
     elements: usize,
     max_elements: usize,
     depth: u32,
@@ -99,25 +99,38 @@ impl<'a> Parser<'a> {
         self.token.kind == kind
     }
 
-    /// Whether the token after the current one is `=`.
+    /// Takes the current name and the `=` after it, if there is one.
     #[inline(always)]
-    pub fn is_before_equal(&self) -> bool {
+    pub fn name_and_equal(&mut self) -> bool {
         match self.lexer.text[self.token.end..] {
-            [b' ', b'=', next, ..] | [b'=', next, ..] => next != b'=',
-            _ => self.lexer.significant_token_at(self.token.end).kind == SyntaxKind::Equal,
+            [b' ', b'=', b'=', ..] | [b'=', b'=', ..] => return false,
+            [b' ', b'=', ..] => self.bump_with_mark(2),
+            [b'=', ..] => self.bump_with_mark(1),
+            _ if self.lexer.significant_token_at(self.token.end).kind == SyntaxKind::Equal => {
+                self.bump();
+                self.expect(SyntaxKind::Equal);
+            }
+            _ => return false,
         }
+        true
     }
 
-    /// Takes a literal that a comma or a closing brace follows at once, as most values in tables are.
+    /// Takes a literal and the comma or the closing brace that follows it at once, as with most values in
+    /// tables. Says which of the two it was.
     #[inline(always)]
-    pub fn lone_literal(&mut self) -> bool {
-        use SyntaxKind::{False, Number, String, True};
-        let is_lone = matches!(self.token.kind, Number | String | True | False)
-            && matches!(self.lexer.text.get(self.token.end), Some(b',' | b'}'));
-        if is_lone {
-            self.nested(1, Self::bump);
+    pub fn literal_and_mark(&mut self) -> Option<SyntaxKind> {
+        use SyntaxKind::{Comma, False, Number, RightBrace, String, True};
+        if !matches!(self.token.kind, Number | String | True | False) {
+            return None;
         }
-        is_lone
+        let (mark, length) = match self.lexer.text[self.token.end..] {
+            [b',', ..] => (Comma, 1),
+            [b'}', ..] => (RightBrace, 1),
+            [b' ', b'}', ..] => (RightBrace, 2),
+            _ => return None,
+        };
+        self.nested(1, |parser| parser.bump_with_mark(length));
+        Some(mark)
     }
 
     /// Whether a line ends between the token before and the current one.
@@ -132,10 +145,22 @@ impl<'a> Parser<'a> {
     /// Adds the current token to the tree, and reads the next.
     #[inline(never)]
     pub fn bump(&mut self) {
+        self.add_token(0, 0);
+    }
+
+    /// As `bump`, for a token that carries the mark in the next `length` bytes.
+    #[inline(never)]
+    fn bump_with_mark(&mut self, length: usize) {
+        self.elements += 1;
+        self.add_token(CARRIES_MARK, length);
+    }
+
+    #[inline(always)]
+    fn add_token(&mut self, flag: u16, mark_length: usize) {
         self.add_trivia();
         let Lexeme { kind, space, start, end } = self.token;
-        let token = self.cache.token(raw_kind(kind, start - space), self.source, space, end);
-        self.finished.push(token.into());
+        let (kind, end) = (rowan::SyntaxKind(raw_kind(kind, start - space).0 | flag), end + mark_length);
+        self.finished.push(self.cache.token(kind, self.source, space, end).into());
         self.elements += 1;
         self.move_to(end);
     }
