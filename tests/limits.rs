@@ -244,7 +244,7 @@ fn depth_of_calls() {
     let resumes =
         |depth| format!("local function f(n) if n > 1 then coroutine.wrap(f)(n - 1) end end f({depth})");
     assert_limit(Profile::Lua, 195, ErrorKind::Runtime, "C stack overflow", resumes);
-    assert_limit(Profile::Lua, 999_993, ErrorKind::Runtime, "too many results", |count| {
+    assert_limit(Profile::Lua, 999_995, ErrorKind::Runtime, "too many results", |count| {
         format!("table.unpack({{}}, 1, {count})")
     });
 }
