@@ -118,7 +118,7 @@ impl<'a> Compiler<'a> {
     /// item of a constructor, since PUC's parser has then looked ahead for an `=`.
     fn call_position(&self, mut chain: Reader<'a>) -> Position {
         let first = chain.next_position();
-        if first == self.constructors.item_start && chain.element().kind() == SyntaxKind::Name {
+        if first == self.item_start && chain.element().kind() == SyntaxKind::Name {
             return chain.next_position();
         }
         first

@@ -16,6 +16,7 @@ mod operand;
 mod reader;
 mod scopes;
 mod statements;
+mod templates;
 
 use crate::{
     Dialect,
@@ -53,11 +54,13 @@ pub fn lower(tree: &Tree) -> Result<Chunk, SyntaxError> {
         chunk: Chunk {
             dialect: tree.dialect(),
             source: Some(Source::new(text)),
-            templates: Vec::with_capacity(2 * constants::expected_constants(text.len())),
+            // An entry takes at least three elements, apart from lists of literals.
+            templates: Vec::with_capacity(tree.elements / 3),
             ..Chunk::default()
         },
         constants: constants::Constants::new(text.len()),
-        constructors: constructors::Constructors::new(text.len()),
+        templates: templates::Templates::new(text.len()),
+        item_start: 0,
         code: Vec::with_capacity(text.len() / 32),
         positions: Vec::with_capacity(text.len() / 32),
         position: 0,
@@ -80,7 +83,9 @@ struct Compiler<'a> {
     dialect: Dialect,
     chunk: Chunk,
     constants: constants::Constants,
-    constructors: constructors::Constructors,
+    templates: templates::Templates,
+    /// The end of the first token of the latest positional item that may hold a call.
+    item_start: Position,
     /// The code of the unfinished functions, outermost first, and where each instruction came from.
     code: Vec<Instruction>,
     positions: Vec<Position>,

@@ -56,15 +56,6 @@ impl<'a> Reader<'a> {
         self.element().as_node().expect("the grammar has a node here")
     }
 
-    /// Takes `name = literal` and its comma, where the tree makes that quick.
-    #[inline(always)]
-    pub fn literal_field(&mut self) -> Option<(Token<'a>, Token<'a>)> {
-        let name = self.next.filter(|_| self.kind == SyntaxKind::Name)?.as_token()?;
-        let literal = self.rest.literal_value()?;
-        self.advance();
-        Some((name, literal))
-    }
-
     /// Whether one of the remaining fields has a key in brackets that is not a string literal.
     #[inline(always)]
     pub fn has_computed_key(&self) -> bool {

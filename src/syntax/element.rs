@@ -94,6 +94,12 @@ impl<'a> Node<'a> {
         std::ptr::from_ref(self.green).addr()
     }
 
+    /// Where it starts, with its white space.
+    #[inline(always)]
+    pub(crate) fn offset(self) -> u32 {
+        self.offset as u32
+    }
+
     #[inline(always)]
     pub(crate) fn end(self) -> u32 {
         self.offset as u32 + u32::from(self.green.text_len())
@@ -201,16 +207,23 @@ impl<'a> Children<'a> {
         tokens.any(|green| green.kind().0 as u8 == SyntaxKind::LeftBracket as u8)
     }
 
-    /// Just after a name, takes `= literal` and its comma, if the two tokens carry their marks.
+    /// The next child that is not a carried mark.
     #[inline(always)]
-    pub(crate) fn literal_value(&mut self) -> Option<Token<'a>> {
-        let mut rest = Self { carrier: None, ..self.clone() };
-        let literal = self.carrier.and_then(|_| rest.next())?.as_token()?;
-        if rest.carrier?.text().ends_with(',') {
-            rest.carrier = None;
-        }
-        *self = rest;
-        Some(literal)
+    pub(crate) fn next_without_mark(&mut self) -> Option<Element<'a>> {
+        self.carrier = None;
+        self.next()
+    }
+
+    /// After a name in a table, whether `=` comes next.
+    #[inline(always)]
+    pub(crate) fn is_at_equal(&self) -> bool {
+        self.carrier.is_some() || self.clone().next().is_some_and(|next| next.kind() == SyntaxKind::Equal)
+    }
+
+    /// Where the children that have been passed end.
+    #[inline(always)]
+    pub(crate) fn offset(&self) -> u32 {
+        self.offset as u32
     }
 }
 

@@ -14,6 +14,8 @@ use rowan::{GreenNode, GreenToken, NodeOrToken};
 pub(super) const MAX_DEPTH: u32 = 198;
 /// What one token or node costs, on average, with its share of the compiled code.
 const ELEMENT_BYTES: usize = 40;
+/// What the cache keeps of a larger source lies all over the tree's memory, and would stop its reuse.
+const MAX_CACHED_SOURCE: usize = 1 << 19;
 /// After an error, this many tokens must be accepted before another is reported.
 const QUIET_TOKENS: usize = 4;
 
@@ -59,7 +61,7 @@ impl<'a> Parser<'a> {
     pub fn parse(
         text: &'a Text<'a>,
         options: ParseOptions,
-    ) -> Result<(GreenNode, Vec<SyntaxError>), TooLarge> {
+    ) -> Result<(GreenNode, usize, Vec<SyntaxError>), TooLarge> {
         let lexer = Lexer { text: text.bytes(), dialect: options.dialect };
         let mut parser = Self {
             text,
@@ -85,8 +87,14 @@ impl<'a> Parser<'a> {
         }
         parser.chunk();
         let root = GreenNode::new(raw_kind(SyntaxKind::Chunk, 0), parser.finished);
-        parser.cache.give_back();
-        if parser.elements > parser.max_elements { Err(TooLarge) } else { Ok((root, parser.errors)) }
+        if parser.source.len() <= MAX_CACHED_SOURCE {
+            parser.cache.give_back();
+        }
+        if parser.elements > parser.max_elements {
+            Err(TooLarge)
+        } else {
+            Ok((root, parser.elements, parser.errors))
+        }
     }
 
     #[inline(always)]

@@ -18,6 +18,8 @@ const MAX_SOURCE: usize = i32::MAX as usize;
 pub struct Tree<'a> {
     pub(crate) text: Text<'a>,
     root: GreenNode,
+    /// How many nodes and tokens it has.
+    pub(crate) elements: usize,
     errors: Vec<SyntaxError>,
 }
 
@@ -86,8 +88,8 @@ impl<'a> Tree<'a> {
             Cow::Borrowed(_) => options.preamble,
             Cow::Owned(_) => source[..options.preamble].iter().map(|&byte| char::from(byte).len_utf8()).sum(),
         };
-        let (root, errors) = Parser::parse(&text, ParseOptions { preamble, ..options })?;
-        Ok(Self { text, root, errors })
+        let (root, elements, errors) = Parser::parse(&text, ParseOptions { preamble, ..options })?;
+        Ok(Self { text, root, elements, errors })
     }
 
     /// The `Chunk` node.
