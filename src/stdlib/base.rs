@@ -91,7 +91,7 @@ impl Default for Stepping {
 fn step_collector(vm: &mut Vm, kibibytes: i64) -> Result<bool> {
     let allocated = vm.heap.allocated();
     let stepping = vm.extension::<Stepping>();
-    let bytes = kibibytes.max(4).saturating_mul(1024).saturating_mul(stepping.multiplier.max(40)) / 100;
+    let bytes = kibibytes.max(1).saturating_mul(1024).saturating_mul(stepping.multiplier.max(40)) / 100;
     stepping.saved_bytes = stepping.saved_bytes.saturating_add(bytes.try_into().unwrap_or(usize::MAX));
     if stepping.saved_bytes < allocated {
         return Ok(false);

@@ -25,6 +25,8 @@ const LARGEST_HOLE_SEEKER: usize = 256;
 /// Late enough that a manifest never collects.
 const FIRST_COLLECTION: usize = 4 << 20;
 const LEAST_GROWTH: usize = 256 << 10;
+/// A collection marks all that lives, so a shorter pause would leave too little allocation to pay for it.
+const LEAST_PAUSE: usize = 150;
 const LINK_COST: i64 = 2;
 /// Filling, copying, hashing or scanning this many bytes is one step.
 pub const BYTES_PER_STEP: usize = 8;
@@ -311,7 +313,7 @@ impl Heap {
 
         // Near the limit, collect when half of what is left is gone, so that garbage alone cannot
         // reach it.
-        let growth = (survived / 100).saturating_mul(self.pause.saturating_sub(100)).max(LEAST_GROWTH);
+        let growth = (survived / 100).saturating_mul(self.pause.max(LEAST_PAUSE) - 100).max(LEAST_GROWTH);
         let growth = growth.min(self.limit.saturating_sub(survived) / 2);
         (self.allocated, self.threshold) = (survived, survived + growth);
         self.wants_collection = STRESS;
