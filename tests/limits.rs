@@ -325,7 +325,19 @@ fn steps_a_turn(setup: &str, work: &str) -> u64 {
         assert_eq!(evaluation.error().unwrap().kind(), ErrorKind::Limit, "{work}");
         evaluation.deserialize::<serde_json::Value>().unwrap()["turns"].as_u64().unwrap()
     };
-    2_000_000 / (turns(12_000_000) - turns(10_000_000))
+    // Either count may end in the middle of a turn, so the quotient is rounded to the nearest.
+    (2e6 / (turns(12_000_000) - turns(10_000_000)) as f64).round() as u64
+}
+
+#[test]
+fn ordinary_habits_do_not_take_quadratic_work() {
+    for source in [
+        "local t = {} for i = 1, 3e4 do t['k' .. i] = i end for i = 1, 3e4 do t['k' .. i] = nil next(t) end",
+        "local t = {} for i = 1, 3e4 do t[-i] = i end for i = 1, 3e4 do t[-i] = nil for _ in pairs(t) do break end end",
+        "collectgarbage('setpause', 100) local t = {} for i = 1, 1e5 do t[i] = {} end for i = 1, 1e6 do local _ = {} end",
+    ] {
+        run_within(Profile::Lua, Limits { steps: 50_000_000, ..Limits::default() }, source).expect(source);
+    }
 }
 
 #[test]

@@ -171,7 +171,10 @@ fn iterate(
 
 fn next(vm: &mut Vm, args: Args) -> Result<Outcome> {
     let table = args.table(vm, 1)?;
-    let start = table.cursor_after(args.get(vm, 2)).ok_or_else(|| vm.raise_text("invalid key to 'next'"))?;
+    let start = match args.get(vm, 2).present() {
+        Some(key) => table.cursor_after(key).ok_or_else(|| vm.raise_text("invalid key to 'next'"))?,
+        None => table.first_cursor(&mut vm.heap),
+    };
     let mut cursor = start;
     let pair = table.next(&mut cursor);
     vm.charge(cursor - start)?;

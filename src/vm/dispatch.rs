@@ -65,8 +65,13 @@ impl Vm {
     /// `table[key] = value` for a string key, where that needs neither a call nor more room.
     #[inline(never)]
     fn set_field_in_place(&self, table: Gc<Table>, key: Value, value: Value, hint: &Cell<u8>) -> bool {
-        match table.field(key, hint) {
-            Some(old) if !old.get().is_nil() || self.lacks(table, Event::NewIndex) => old.set(value),
+        match table.find(key) {
+            Some(position)
+                if !table.entries()[position].value.get().is_nil() || self.lacks(table, Event::NewIndex) =>
+            {
+                hint.set(position as u8);
+                table.set_entry(position, value);
+            }
             None if table.entries().len() < table.capacity() && self.lacks(table, Event::NewIndex) => {
                 table.append(key, value);
             }
@@ -472,8 +477,12 @@ impl Vm {
                         }
                     }
                     Opcode::IteratePrepare => {
-                        register!(a + 3) =
-                            if register!(a + 2).is_nil() { Value::cursor(0) } else { Value::NIL };
+                        register!(a + 3) = match register!(a + 1).as_table() {
+                            Some(table) if register!(a + 2).is_nil() => {
+                                Value::cursor(table.first_cursor(&mut self.heap))
+                            }
+                            _ => Value::NIL,
+                        };
                         pc = pc.add((*at).d as usize);
                     }
                     Opcode::IterateCall => {

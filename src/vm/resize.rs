@@ -5,7 +5,7 @@
 
 use super::{
     Entry, Fault, Heap, Result, Table, Value,
-    table::{MAX_SCANNED, array_position, hash_part_size},
+    table::{IndexHeader, MAX_SCANNED, array_position, hash_part_size},
 };
 use std::{cell::Cell, ptr::NonNull, slice};
 
@@ -56,11 +56,11 @@ impl Heap {
         }
         let entries = self.allocate(hash_part_size(capacity))?.cast::<Entry>();
         if capacity > MAX_SCANNED {
-            // SAFETY: `hash_part_size` made room for the seed and the index behind the entries.
+            // SAFETY: `hash_part_size` made room for the header and the index behind the entries.
             unsafe {
-                let seed = entries.add(capacity).cast::<u64>();
-                seed.write(self.seed);
-                seed.add(1).cast::<u32>().write_bytes(0, 2 * capacity);
+                let header = entries.add(capacity).cast::<IndexHeader>();
+                header.write(IndexHeader { seed: self.seed, removed_end: Cell::new(0) });
+                header.add(1).cast::<u32>().write_bytes(0, 2 * capacity);
             }
         }
         Ok(entries)

@@ -8,6 +8,8 @@ use super::{Gc, Heap, Result, Value, object::Mark};
 use std::{cell::Cell, ptr::NonNull, slice};
 
 pub(super) const MAX_SCANNED: usize = 8;
+/// The entries that an instruction's hint can name.
+const HINTED: usize = 1 << u8::BITS;
 const UNKNOWN: u32 = u32::MAX;
 
 #[repr(C)]
@@ -52,10 +54,19 @@ pub(super) fn filter_bit(key: Value) -> u64 {
     1 << (key.bits().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58)
 }
 
-/// The bytes of a hash part: entries, then for a large one a seed and two index slots an entry.
+/// Lies between the entries of a large hash part and its index.
+#[repr(C)]
+pub(super) struct IndexHeader {
+    pub seed: u64,
+    /// The entries from `HINTED` up to here are all removed ones. Those before are left out, so that
+    /// a store through a hint need not keep this true.
+    pub removed_end: Cell<u32>,
+}
+
+/// The bytes of a hash part: entries, then for a large one a header and two index slots an entry.
 pub(super) const fn hash_part_size(capacity: usize) -> usize {
     capacity * size_of::<Entry>()
-        + if capacity > MAX_SCANNED { 8 + 2 * capacity * size_of::<u32>() } else { 0 }
+        + if capacity > MAX_SCANNED { size_of::<IndexHeader>() + 2 * capacity * size_of::<u32>() } else { 0 }
 }
 
 impl Heap {
@@ -132,18 +143,25 @@ impl Table {
         ((1u64 << self.capacity_bits.get()) >> 1) as usize
     }
 
-    /// The index slots, each an entry's position plus one or else 0, and the slot to start from.
+    /// The header and the index slots, each an entry's position plus one or else 0. The hash part
+    /// must be a large one.
     #[inline(always)]
-    fn index_for(&self, key: Value) -> (&[Cell<u32>], usize) {
+    fn index(&self) -> (&IndexHeader, &[Cell<u32>]) {
         let capacity = self.capacity();
         debug_assert!(capacity > MAX_SCANNED);
         // SAFETY: a hash part this large is laid out as `hash_part_size` says, and initialised.
-        let (seed, slots) = unsafe {
-            let seed = self.entries.get().add(capacity).cast::<u64>();
-            (*seed, slice::from_raw_parts(seed.add(1).cast(), 2 * capacity))
-        };
+        unsafe {
+            let header = self.entries.get().add(capacity).cast::<IndexHeader>();
+            (&*header, slice::from_raw_parts(header.add(1).cast(), 2 * capacity))
+        }
+    }
+
+    /// The index slots, and the one to start from.
+    #[inline(always)]
+    fn index_for(&self, key: Value) -> (&[Cell<u32>], usize) {
+        let (header, slots) = self.index();
         // Whole numbers differ only in their high bits, so those are folded down first.
-        let mixed = (key.bits() ^ seed).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mixed = (key.bits() ^ header.seed).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         let mixed = (mixed ^ mixed >> 32).wrapping_mul(0xD6E8_FEB8_6659_FD93);
         (slots, (mixed >> (64 - self.capacity_bits.get())) as usize)
     }
@@ -210,14 +228,24 @@ impl Table {
         self.find_equal(key).map_or(Value::NIL, |position| self.entries()[position].value.get())
     }
 
+    /// Stores into an entry, which may be a removed one.
+    #[inline(always)]
+    pub(super) fn set_entry(&self, position: usize, value: Value) {
+        if self.entries()[position].value.replace(value).is_nil() && position >= HINTED {
+            self.index().0.removed_end.update(|end| end.min(position as u32));
+        }
+    }
+
     /// Stores into the hash part, where that needs neither a metamethod nor more room nor a check of
     /// the key. Says whether it did.
     #[inline(always)]
     pub(super) fn set_in_hash(&self, key: Value, value: Value) -> bool {
         let is_raw = self.metatable().is_none();
         let is_usual_key = || key.is_object() || key.as_float().abs() > 0.0;
-        match self.find(key).map(|position| &self.entries()[position].value) {
-            Some(old) if !old.get().is_nil() || (is_raw && !key.is_nil()) => old.set(value),
+        match self.find(key) {
+            Some(position) if !self.entries()[position].value.get().is_nil() || (is_raw && !key.is_nil()) => {
+                self.set_entry(position, value)
+            }
             None if is_raw && self.entries().len() < self.capacity() && is_usual_key() => {
                 self.append(key, value)
             }
@@ -272,7 +300,7 @@ impl Table {
             return Ok(());
         }
         match self.find_equal(key) {
-            Some(position) => self.entries()[position].value.set(value),
+            Some(position) => self.set_entry(position, value),
             None if self.entries().len() < self.capacity() => self.append(key, value),
             None => return self.grow_and_set(heap, key, value),
         }
@@ -393,11 +421,33 @@ impl Table {
         None
     }
 
-    /// The cursor just past `key`, if the table has or had that key.
+    /// A cursor to start from. A large table remembers how far its removed entries reach, so that asking
+    /// for its first pair after each removal is not quadratic. The next backward jump or call checks the limit.
+    #[inline(always)]
+    pub fn first_cursor(&self, heap: &mut Heap) -> usize {
+        if self.entries().len() > HINTED { self.pass_removed(heap) } else { 0 }
+    }
+
+    #[inline(never)]
+    fn pass_removed(&self, heap: &mut Heap) -> usize {
+        let (items, entries, removed_end) = (self.items(), self.entries(), &self.index().0.removed_end);
+        let hinted = entries[..HINTED].iter().map(|entry| &entry.value);
+        let mut cursor = items.iter().chain(hinted).take_while(|value| value.get().is_nil()).count();
+        heap.steps -= cursor as i64;
+        if cursor == items.len() + HINTED {
+            let known = HINTED.max(removed_end.get() as usize);
+            let more = entries[known..].iter().take_while(|entry| entry.value.get().is_nil()).count();
+            heap.steps -= more as i64;
+            removed_end.set((known + more) as u32);
+            cursor = items.len() + known + more;
+        }
+        cursor
+    }
+
+    /// The cursor just past `key`, if the table has or had that key, which is not nil.
     pub fn cursor_after(&self, key: Value) -> Option<usize> {
         let size = self.items().len();
         match array_position(key) {
-            _ if key.is_nil() => Some(0),
             position if position < size => Some(position + 1),
             _ => self.find_equal(key).map(|position| size + position + 1),
         }
