@@ -67,6 +67,24 @@ impl BufferedFile {
         Ok(())
     }
 
+    /// Keeps what was read ahead, if the target is in it.
+    fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
+        self.flush()?;
+        // An empty buffer may still hold bytes from before a write.
+        if !self.reader.buffer().is_empty() {
+            let here = self.reader.stream_position()?;
+            let distance = match target {
+                SeekFrom::Start(position) => position.checked_signed_diff(here),
+                SeekFrom::Current(distance) => Some(distance),
+                SeekFrom::End(_) => None,
+            };
+            if let Some(distance) = distance {
+                return self.reader.seek_relative(distance).map(|()| here.wrapping_add_signed(distance));
+            }
+        }
+        self.reader.seek(target)
+    }
+
     #[inline]
     fn flush(&mut self) -> io::Result<()> {
         let outcome = self.reader.get_mut().write_all(&self.unwritten);
@@ -150,7 +168,7 @@ impl Stream {
 
     pub fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
         match &mut self.device {
-            Device::File(file) => file.flush().and_then(|()| file.reader.seek(position)),
+            Device::File(file) => file.seek(position),
             _ => Err(io::Error::new(ErrorKind::NotSeekable, "Illegal seek")),
         }
     }
