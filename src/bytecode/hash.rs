@@ -19,11 +19,35 @@ impl Default for ByteHasher {
 }
 
 impl ByteHasher {
+    /// The hash of a longer string is the sum of those of its blocks.
+    pub const BLOCK: usize = 1024;
+
     #[inline(always)]
     pub fn hash(&self, bytes: &[u8]) -> u32 {
+        if bytes.len() > Self::BLOCK {
+            return self.hash_from(0, bytes);
+        }
         let mut hasher = self.0.build_hasher();
         hasher.write(bytes);
         hasher.finish() as u32
+    }
+
+    /// The hash of `bytes`, given that of their first `known` bytes, which are more than a block.
+    pub fn extend(&self, hash: u32, known: usize, bytes: &[u8]) -> u32 {
+        let open = known / Self::BLOCK;
+        hash.wrapping_sub(self.hash_from(open, &bytes[..known])).wrapping_add(self.hash_from(open, bytes))
+    }
+
+    /// The sum for the blocks from number `first` on.
+    #[inline(never)]
+    fn hash_from(&self, first: usize, bytes: &[u8]) -> u32 {
+        let blocks = (first..).zip(bytes[first * Self::BLOCK..].chunks(Self::BLOCK));
+        blocks.fold(0, |sum, (number, block)| {
+            let mut hasher = self.0.build_hasher();
+            hasher.write(block);
+            hasher.write_usize(number);
+            sum.wrapping_add(hasher.finish() as u32)
+        })
     }
 }
 

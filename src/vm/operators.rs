@@ -164,9 +164,7 @@ impl Vm {
             self.heap.charge_slow_path();
             last -= (run - 1) as u8;
             let first = base + usize::from(last);
-            self.stack.slots[first] = self.build_string(|vm| {
-                (first..first + run).try_for_each(|slot| vm.push_text_of(vm.stack.slots[slot]).map(drop))
-            })?;
+            self.stack.slots[first] = self.join(first..first + run)?;
         }
         self.stack.slots[base + usize::from(instruction.a)] = self.stack.slots[base + usize::from(last)];
         Ok(Step::Run)

@@ -5,7 +5,11 @@ use crate::{
     bytecode::{ByteHasher, spread},
     number,
 };
-use std::{cell::Cell, ops::Deref, slice};
+use std::{
+    cell::Cell,
+    ops::{Deref, Range},
+    slice,
+};
 
 /// The bytes follow this header.
 #[repr(C)]
@@ -138,13 +142,42 @@ impl Vm {
     /// they share one buffer, so the memory limit sees them all.
     #[inline]
     pub fn build_string(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<Value> {
+        self.build_then(write, Self::intern)
+    }
+
+    /// Joins the strings and numbers in `slots`. A long first one is not hashed again, since it is usually
+    /// a text that grows piece by piece.
+    #[inline]
+    pub(super) fn join(&mut self, mut slots: Range<usize>) -> Result<Value> {
+        let first = self.stack.slots[slots.start].as_string();
+        self.build_then(
+            |vm| slots.try_for_each(|slot| vm.push_text_of(vm.stack.slots[slot]).map(drop)),
+            |vm, bytes| match first.filter(|first| first.bytes().len() > ByteHasher::BLOCK) {
+                Some(first) => vm.intern_longer(first, bytes),
+                None => vm.intern(bytes),
+            },
+        )
+    }
+
+    /// Interns `bytes`, which start with those of `start`.
+    #[inline(never)]
+    fn intern_longer(&mut self, start: Gc<Str>, bytes: &[u8]) -> Result<Gc<Str>> {
+        self.intern_hashed(bytes, self.interner.hasher.extend(start.hash, start.bytes().len(), bytes))
+    }
+
+    #[inline(always)]
+    fn build_then(
+        &mut self,
+        write: impl FnOnce(&mut Self) -> Result<()>,
+        intern: impl FnOnce(&mut Self, &[u8]) -> Result<Gc<Str>>,
+    ) -> Result<Value> {
         let start = self.text.len();
         let written = write(self);
         let mut text = std::mem::take(&mut self.text);
-        let string = written.and_then(|()| self.string(&text[start..]));
+        let string = written.and_then(|()| intern(self, &text[start..]));
         text.truncate(start);
         self.text = text;
-        string
+        string.map(Value::from)
     }
 
     /// Pays for `length` more bytes of [`Vm::text`], and makes room for them.
