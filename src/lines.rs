@@ -26,13 +26,13 @@ impl LineIndex {
     }
 
     /// As [`LineIndex::line`], but quick where the answer is `guess` or the line after it.
+    #[inline]
     pub(crate) fn line_near(&self, offset: usize, guess: u32) -> u32 {
-        let holds = |&line: &u32| {
-            self.start(line)
-                .zip(self.start(line + 1))
-                .is_some_and(|(start, end)| (start..end).contains(&offset))
-        };
-        [guess, guess + 1].into_iter().find(holds).unwrap_or_else(|| self.line(offset))
+        match self.starts.get((guess as usize).wrapping_sub(1)..) {
+            Some(&[start, next, ..]) if (start..next).contains(&(offset as u32)) => guess,
+            Some(&[_, next, end, ..]) if (next..end).contains(&(offset as u32)) => guess + 1,
+            _ => self.line(offset),
+        }
     }
 
     /// The offset at which `line` starts, if the text has that line.

@@ -47,10 +47,7 @@ impl Chunk {
             Constant::Nil | Constant::Boolean(_) => unreachable!("nil and booleans are preset"),
         });
         out.bytes(&self.strings);
-        out.list(&self.templates, |out, entry| {
-            out.0.extend(entry.key.to_le_bytes());
-            out.0.extend(entry.value.to_le_bytes());
-        });
+        out.records(&self.templates, |entry| u64::from(entry.key) | u64::from(entry.value) << 32);
         out.list(&self.prototypes, |out, prototype| {
             out.function(self, prototype);
             if !strip {
@@ -112,14 +109,19 @@ impl Writer {
         items.iter().for_each(|item| write(self, item));
     }
 
+    /// A list of items of eight bytes each.
+    fn records<T>(&mut self, items: &[T], bits: impl Fn(&T) -> u64) {
+        self.number(items.len() as u32);
+        self.0.extend(items.iter().flat_map(|item| bits(item).to_le_bytes()));
+    }
+
     fn function(&mut self, chunk: &Chunk, prototype: &Prototype) {
         self.0.extend([prototype.parameters, prototype.registers, prototype.is_vararg.into()]);
         self.list(&prototype.captures, |out, capture| {
             out.0.extend([capture.is_register.into(), capture.index])
         });
-        self.list(chunk.code_of(prototype), |out, &Instruction { opcode, a, b, c, d }| {
-            let fields = u32::from_le_bytes([opcode as u8, a, b, c]);
-            out.0.extend((u64::from(fields) | u64::from(d) << 32).to_le_bytes());
+        self.records(chunk.code_of(prototype), |&Instruction { opcode, a, b, c, d }| {
+            u64::from(u32::from_le_bytes([opcode as u8, a, b, c])) | u64::from(d) << 32
         });
     }
 
@@ -153,14 +155,25 @@ impl<'a> Reader<'a> {
         Ok(*bytes)
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&mut self) -> Read<u32> {
+        let number;
+        (number, self.0) = match *self.0 {
+            [low @ ..0x80, ref rest @ ..] => (low.into(), rest),
+            [low, high @ ..0x80, ref rest @ ..] => (u32::from(low & 0x7f) | u32::from(high) << 7, rest),
+            _ => Self(self.0).long_number()?,
+        };
+        Ok(number)
+    }
+
+    /// Gives the bytes after it too.
+    fn long_number(mut self) -> Read<(u32, &'a [u8])> {
         let mut number = 0;
         for shift in [0, 7, 14, 21, 28] {
             let [byte] = self.array()?;
             number |= u32::from(byte & 0x7f) << shift;
             if byte < 0x80 {
-                return Ok(number);
+                return Ok((number, self.0));
             }
         }
         Err("a number is too long")
@@ -261,9 +274,9 @@ impl<'a> Reader<'a> {
 
     fn debug_information(&mut self, chunk: &mut Chunk, prototype: &mut Prototype) -> Read<()> {
         prototype.definition = Some([self.number()?, self.number()?]).filter(|lines| lines[0] != 0);
-        chunk.positions.reserve(prototype.code.length as usize);
-        for _ in 0..prototype.code.length {
-            chunk.positions.push(self.number()?);
+        chunk.positions.resize(chunk.code.len(), 0);
+        for line in &mut chunk.positions[prototype.code.range()] {
+            *line = self.number()?;
         }
         for capture in &mut prototype.captures {
             capture.name = Span::append(&mut chunk.names, self.bytes()?);
