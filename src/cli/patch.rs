@@ -49,6 +49,6 @@ impl Patch {
         if self.file == Path::new("-") {
             return self.editing.filter(edit);
         }
-        self.editing.carry_out(&Plan::for_tables(&[self.file.clone()], edit, options))
+        self.editing.carry_out(&Plan::for_tables(std::slice::from_ref(&self.file), edit, options))
     }
 }

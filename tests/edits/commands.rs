@@ -239,15 +239,19 @@ fn a_pasted_id_is_trimmed_or_refused() {
 }
 
 #[test]
-fn a_table_shared_at_every_depth_is_not_walked_once_for_each_way_to_it() {
-    let file = |read| {
-        let tower = "local tower = {} for i = 1, 60 do tower = { tower, tower } end";
-        format!("local t = {{ {{ enabled = false }} }} {tower} t.tower = {{ tower, {read} }} return t")
-    };
-    // In the second file the edit also changes a value beside the tower, and the way to that is looked for.
-    for text in [file("0"), file("t[1].enabled")] {
+fn a_table_shared_at_every_depth_ends_in_an_answer_or_at_a_limit() {
+    // A tower of 60 floors has more ways through it than could ever be walked.
+    for (floors, beside, status, words) in
+        [(60, "0", 3, "--max-"), (12, "0", 0, ""), (12, "t[1].enabled", 1, r#"result["deep"][1][1]"#)]
+    {
+        let text = format!(
+            "local t, tower = {{ {{ enabled = false }} }}, {{}}
+            for i = 1, {floors} do tower = {{ tower, tower }} end
+            t.deep = {{ tower, {beside} }} for i = 1, 100 do t.deep = {{ t.deep }} end return t"
+        );
         let folder = folder_with(&[("modoverrides.lua", &text)]);
-        support::run(&folder, "mods enable 1 --max-memory 4MiB").ends(3, "--max-");
-        assert_eq!(read(&folder, "modoverrides.lua"), text);
+        support::run(&folder, "mods enable 1 --max-memory 16MiB").ends(status, words);
+        let expected = if status == 0 { text.replace("false", "true") } else { text };
+        assert_eq!(read(&folder, "modoverrides.lua"), expected);
     }
 }

@@ -122,6 +122,18 @@ fn an_ini_file_stands_for_its_folder_and_a_broken_one_is_said() {
 }
 
 #[test]
+fn a_mistyped_value_in_an_ini_file_gets_a_warning() {
+    let found = |path, text: String| problems(&on_disk(&[(path, &text)]), "Camp").len();
+    let modes = ["Endless", "\"endless\"", "wildernes", "endless", "lavaarena", "ours", ""];
+    assert_eq!(
+        modes.map(|mode| found(CLUSTER, format!("[GAMEPLAY]\ngame_mode = {mode}"))),
+        [1, 1, 1, 0, 0, 0, 0]
+    );
+    let shard = |value| found("Camp/Master/server.ini", format!("[SHARD]\nis_master = {value}"));
+    assert_eq!(["\"true\"", "ture", "true", "True"].map(shard), [1, 1, 0, 0]);
+}
+
+#[test]
 fn the_master_is_the_shard_whose_settings_say_so() {
     let folder = on_disk(&[
         ("Camp/Master/server.ini", "\u{FEFF}[SHARD]\r\nis_master = false\r\n"),

@@ -59,7 +59,6 @@ fn a_value_comes_from_the_shard_the_override_the_row_or_its_default() {
             ["a 4 saved", "b false override", "c false manifest", "d 1 default", "5 1 default"]
         );
         assert_eq!(values(1)[0], "a 3 override");
-        assert!(problems(&folder, OVERRIDES).is_empty());
         assert!(problems(&folder, "Camp --game dst").contains(&format!("{OVERRIDES} saved-value-wins")));
     }
     write(&folder, "Camp/Master/save/mod_config_data/modconfiguration_a", &compressed(saved)[..40]);

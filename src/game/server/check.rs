@@ -17,10 +17,11 @@ use super::{
 use crate::{
     Error, ErrorKind, Result,
     game::{
-        diagnostics::Checked,
+        diagnostics::{Checked, Code, Problems},
         input::absolute,
         kind::{CLUSTER_SETTINGS, FileKind, Home, SHARD_SETTINGS},
         modinfo::manifest_among,
+        source::At,
         world::Vocabulary,
     },
 };
@@ -236,6 +237,11 @@ fn is_settings(path: &Path) -> bool {
 fn check_cluster(server: &Server, cluster: &Cluster, vocabulary: &OnceCell<Vocabulary>, report: &mut Report) {
     server.report_unreadable(cluster, report);
     let options = &server.options_in(cluster);
+    for (path, message) in &cluster.mistyped {
+        let mut problems = Problems::for_server_file(options);
+        problems.add(Code::IgnoredField, At::File, message);
+        report.add(problems.finish(path, None));
+    }
     let catalog = server.installed.map(|installed| Catalog::new(installed, options, report));
     let load = |shard: &Shard| {
         let path = shard.folder.join(FileKind::ModOverrides.name());

@@ -7,6 +7,7 @@ use super::{
 use crate::{
     Error, ErrorKind, Limits, Result,
     game::{
+        diagnostics::Suggestions,
         input::absolute,
         kind::{CLUSTER_SETTINGS, FileKind, Home, SHARD_SETTINGS},
         modinfo::manifest_among,
@@ -20,6 +21,7 @@ use std::{
 
 /// What the game calls the two shards that it makes.
 const USUAL_NAMES: [&str; 2] = ["Master", "Caves"];
+const GAME_MODES: [&str; 3] = ["survival", "endless", "wilderness"];
 
 #[derive(Default)]
 pub struct Cluster {
@@ -36,6 +38,8 @@ pub struct Cluster {
     /// Any of these may be a shard.
     pub unreadable_folders: Vec<FileError>,
     pub unreadable_settings: Vec<FileError>,
+    /// The ini files with a value that seems mistyped, and what to say of it.
+    pub mistyped: Vec<(PathBuf, String)>,
 }
 
 pub struct Shard {
@@ -145,15 +149,25 @@ impl Cluster {
         let value = |section, key| settings.as_ref()?.get(section, key).filter(|value| !value.is_empty());
         cluster.has_settings = settings.is_some() || !cluster.unreadable_settings.is_empty();
         cluster.locale = value("network", "cluster_language");
-        cluster.game_mode = value("gameplay", "game_mode").unwrap_or_else(|| "survival".into());
+        cluster.game_mode = value("gameplay", "game_mode").unwrap_or_else(|| GAME_MODES[0].into());
+        // A mode that resembles none of the game's may be a mod's.
+        let modes = Suggestions::of(GAME_MODES.into_iter());
+        if let Some(mode) = modes.nearest(&cluster.game_mode).filter(|mode| *mode != cluster.game_mode) {
+            let message = format!("the game has no such `game_mode`; write exactly `game_mode = {mode}`");
+            cluster.mistyped.push((folder.join(CLUSTER_SETTINGS), message));
+        }
         cluster
     }
 
     fn add_shard(&mut self, files: &dyn Files, folder: &Path, limits: &Limits) {
         let name = name_of(folder);
         let settings = self.read_settings(files, &folder.join(SHARD_SETTINGS), limits);
-        let is_master =
-            settings.and_then(|settings| settings.getboolcoerce("shard", "is_master").ok().flatten());
+        let is_master = settings.map_or(Ok(None), |settings| settings.getboolcoerce("shard", "is_master"));
+        let is_master = is_master.unwrap_or_else(|_| {
+            let message = "`is_master` does not say whether this is the master; write `true` or `false`, without quotes";
+            self.mistyped.push((folder.join(SHARD_SETTINGS), message.into()));
+            None
+        });
         self.shards.push(Shard {
             folder: folder.into(),
             is_master: is_master.unwrap_or(name != USUAL_NAMES[1]),

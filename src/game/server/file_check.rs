@@ -141,7 +141,9 @@ pub(super) fn check_file(
             let message = format_args!(
                 "only the Lua was checked, and none of the game's rules, because the name does not show which of its files this is{advice}"
             );
-            problems.add(Code::UnknownKind, At::File, message);
+            if !problems.has(Code::BadBytecode) {
+                problems.add(Code::UnknownKind, At::File, message);
+            }
         }
     }
     report.add(problems.finish(path, Some(input)));

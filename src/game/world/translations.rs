@@ -55,7 +55,7 @@ pub fn translated(data: &Data, zip: &mut Zip, locale: &str, limits: &Limits) -> 
     }))
 }
 
-fn relabelled(data: &Data, label: &mut dyn FnMut(&[u8], &[u8]) -> Vec<u8>) -> Data {
+fn relabelled(data: &Data, label: &mut impl FnMut(&[u8], &[u8]) -> Vec<u8>) -> Data {
     if data.is_table() {
         return Table::from_iter(data.pairs().map(|(key, value)| (key.clone(), relabelled(value, label))))
             .into();
