@@ -141,7 +141,8 @@ fn a_mistake_is_refused_unless_it_is_forced() {
     for (setting, words) in [
         ("day=longdya", "did you mean \"longday\"?"),
         ("wolrd_size=huge", "did you mean \"world_size\"?"),
-        ("cave_spiders=never", "\"cave\""),
+        ("cave_spiders=never", "\"cave_spiders\" is for a shard whose location is \"cave\""),
+        ("task_set=cave_default", "\"task_set\" with that value is for"),
     ] {
         let folder = on_disk(&[]);
         run(&folder, &format!("world set krampus=never {setting} -f Camp")).ends(1, words).ends(1, "--force");

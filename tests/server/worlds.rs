@@ -68,6 +68,15 @@ fn show_names_the_file_behind_each_change() {
 }
 
 #[test]
+fn usual_caves_and_a_retired_key_are_no_change() {
+    let folder =
+        on_disk(&[(LEVEL_DATA, &level_data("forest", "disease_delay = 'default'")), CAVES[0], CAVES[1]]);
+    let expected =
+        "Master: forest, all settings at their defaults\n\nCaves: cave, all settings at their defaults\n";
+    assert_eq!(run(&folder, "world show -f Camp").ends(0, "").out, expected);
+}
+
+#[test]
 fn only_what_crashes_the_server_is_fatal() {
     for (fields, expected) in [
         ("override_enabled = true, overrides = { bees = false }", true),

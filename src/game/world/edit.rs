@@ -82,7 +82,11 @@ impl Change {
             LOCATIONS.into_iter().filter(|location| setting.is_in(location)).filter(offers).collect();
         let shard = if setting.is_master_only() { "the master shard" } else { "a shard" };
         match locations[..] {
-            [only] => format!("with that value is for {shard} whose location is \"{only}\""),
+            [only] => {
+                let value =
+                    if LOCATIONS.iter().all(|it| setting.is_in(it)) { "with that value " } else { "" };
+                format!("{value}is for {shard} whose location is \"{only}\"")
+            }
             _ => format!("is for {shard}"),
         }
     }

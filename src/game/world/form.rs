@@ -224,7 +224,7 @@ impl ShardWorld {
             ))
         };
         let mut changes = BTreeMap::new();
-        changes.extend(overrides.pairs().filter_map(change));
+        changes.extend(overrides.pairs().filter(|(key, _)| !Vocabulary::is_retired(key)).filter_map(change));
         Self {
             path: path.to_string_lossy().into(),
             shard: shard.into(),

@@ -100,12 +100,13 @@ impl Vocabulary {
 
     /// The value that a key has in a location where nothing sets it.
     pub fn default<'a>(&'a self, key: &'a Scalar, location: &Data) -> &'a Data {
+        let name = text(location);
+        let in_preset =
+            || self.preset_values(key).find(|(place, _)| *place == location).map(|(_, value)| value);
         match self.setting(key) {
-            Some(setting) => setting.default_in(&text(location)),
-            None => self
-                .preset_values(key)
-                .find(|(place, _)| *place == location)
-                .map_or(&Data::Nil, |(_, value)| value),
+            Some(setting) if setting.is_in(&name) => setting.default_in(&name),
+            // The menu does not offer the key here, so what the presets have is the usual value.
+            setting => in_preset().or(setting.map(|it| it.default_in(&name))).unwrap_or(&Data::Nil),
         }
     }
 
