@@ -29,16 +29,84 @@ fn errors(assert: &Assert) -> String {
 
 #[test]
 fn everything_after_the_script_is_the_scripts() {
-    let script = "print(x, arg[-3], arg[-1], arg[0], #arg, ...)";
+    let script = "print(x, arg[-2], arg[-1], arg[0], #arg, ...)";
     exec(&["-e", "x=1", "-", "-e", "--help", "--", ""], script)
         .success()
-        .stdout("1\texec\tx=1\t-\t4\t-e\t--help\t--\t\n");
+        .stdout("1\t-e\tx=1\t-\t4\t-e\t--help\t--\t\n");
     exec(&["-", "--", "-i"], "print(...)").success().stdout("--\t-i\n");
 }
 
 #[test]
 fn statements_run_in_order_and_leave_standard_input_alone() {
     exec(&["-e", "x = io.read('*n')", "-e", "print(x * 2, arg)"], "21").success().stdout("42\tnil\n");
+}
+
+#[test]
+fn the_variable_then_modules_and_statements_run_in_order() {
+    let run = |arguments: &[&str]| {
+        let mut command = Command::new(cargo_bin!("dstlua"));
+        command.env("LUA_INIT", "package.preload.m = function() return x end").env("LUA_PATH", "own");
+        command.args(arguments).write_stdin("return package").assert()
+    };
+    run(&["exec", "-ex=1", "-l", "m", "-ex=2", "-e", "print(m, package.path)"]).stdout("1\town\n");
+    run(&["exec", "-E", "-e", "print(package.preload.m, package.path == 'own')"]).stdout("nil\tfalse\n");
+    run(&["exec", "-v"]).stdout(format!("Lua 5.2 (dstlua {})\n", env!("CARGO_PKG_VERSION")));
+    // The sandbox does not look at it.
+    run(&["run", "-"]).success().stdout("{}\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn it_is_lua_by_that_name_or_for_its_own_scripts_and_never_otherwise() {
+    let script = "os.exit(select(3, os.execute(arg[-1] .. ' -e \"os.exit(7)\"')))";
+    exec(&["-"], script).code(7);
+    let folder = tempfile::tempdir().unwrap();
+    let lua = folder.path().join("lua5.2");
+    std::os::unix::fs::symlink(cargo_bin!("dstlua"), &lua).unwrap();
+    Command::new(&lua).arg("-").write_stdin(script).assert().code(7);
+    Command::new(&lua)
+        .arg("-ex x")
+        .assert()
+        .stderr(format!("{}: (command line):1: syntax error near 'x'\n", lua.display()));
+    Command::new(cargo_bin!("dstlua")).arg("-").write_stdin(script).assert().code(2);
+}
+
+/// `script` of util-linux gives the program a terminal.
+#[cfg(target_os = "linux")]
+#[test]
+fn on_a_terminal_there_is_history_and_ctrl_c_stops_only_the_chunk() {
+    let home = tempfile::tempdir().unwrap();
+    let mut command = process::Command::new("script");
+    command.args(["-qec", "exec \"$PROGRAM\" exec -e '_PROMPT = \"ready>\"' -i", "/dev/null"]);
+    command.env("PROGRAM", cargo_bin!("dstlua")).env("HOME", home.path()).env("TERM", "xterm");
+    let Ok(mut child) = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn() else {
+        return eprintln!("skipped: script is not installed");
+    };
+    let mut keys = child.stdin.take().unwrap();
+    let mut screen = BufReader::new(child.stdout.take().unwrap());
+    let mut wait_for = |text: &str| {
+        let mut shown = Vec::new();
+        while !shown.ends_with(text.as_bytes()) {
+            assert!(screen.read_until(*text.as_bytes().last().unwrap(), &mut shown).unwrap() > 0, "{text}");
+        }
+    };
+    wait_for("ready>");
+    for (typed, shown) in [
+        (
+            "n = (n or 0) + 1 print('turn ' .. n) while true do pcall(function() repeat until false end) end\r",
+            "turn 1",
+        ),
+        ("\x03", "interrupted!"),
+        ("", "ready>"),
+        ("\x1b[A\r", "turn 2"),
+        ("\x03", "interrupted!"),
+        ("", "ready>"),
+    ] {
+        keys.write_all(typed.as_bytes()).unwrap();
+        wait_for(shown);
+    }
+    keys.write_all(b"os.exit(n + 40)\r").unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(42));
 }
 
 #[test]
@@ -79,6 +147,7 @@ fn error_objects_are_described() {
     exec(&[], "error(setmetatable({}, {__tostring = function() return 'own' end}))")
         .code(1)
         .stderr("dstlua: own\n");
+    exec(&[], "error()").code(1).stderr("");
     assert!(errors(&exec(&[], "error {}").code(1)).starts_with("dstlua: (error object is a table value)\n"));
 }
 

@@ -58,6 +58,8 @@ macro_rules! opcodes {
         #[repr(u8)]
         pub enum Opcode {
             $($(#[$doc])* $name,)*
+            /// Stands for another while a debug hook watches. It is in no chunk and no file.
+            Trap,
         }
 
         impl Opcode {
@@ -66,7 +68,7 @@ macro_rules! opcodes {
             /// The kinds of the fields `a`, `b`, `c` and `d`.
             #[inline(always)]
             pub const fn operands(self) -> [Operand; 4] {
-                const TABLE: &[[Operand; 4]] = &[$([Operand::$a, Operand::$b, Operand::$c, Operand::$d],)*];
+                const TABLE: &[[Operand; 4]] = &[$([Operand::$a, Operand::$b, Operand::$c, Operand::$d],)* [Operand::Unused; 4]];
                 TABLE[self as usize]
             }
         }

@@ -17,7 +17,7 @@ mod scan;
 mod tree;
 mod world;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use std::ffi::OsString;
 
 /// Reads and edits the Lua files of Don't Starve Together exactly as the game does, safely
@@ -51,14 +51,24 @@ enum Command {
 }
 
 /// Runs the command line `words`, whose first is the program, and gives the exit status.
-pub fn main(words: Vec<OsString>) -> u8 {
-    let outcome = match Command::parse_from(&words) {
+pub fn main(mut words: Vec<OsString>) -> u8 {
+    let grammar = Command::command();
+    let is_command = |word: &OsString| {
+        grammar.find_subcommand(word).is_some() || ["help", "--help", "--version"].iter().any(|it| word == it)
+    };
+    if exec::is_implied(&words, is_command) {
+        words.insert(1, "exec".into());
+    }
+    let matches = grammar.get_matches_from(&words);
+    let outcome = match Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {
         Command::Run(command) => command.execute(),
         Command::Compile(command) => command.execute(),
         Command::Scan(command) => command.execute(),
         Command::Info(command) => command.execute(),
         Command::Check(command) => command.execute(),
-        Command::Exec(command) => command.execute(words),
+        Command::Exec(command) => {
+            command.execute(words, matches.subcommand().map_or(&matches, |(_, own)| own))
+        }
         Command::Mods(command) => command.execute(),
         Command::World(command) => command.execute(),
         Command::Saves(command) => command.execute(),

@@ -78,12 +78,14 @@ fn error(vm: &mut Vm, args: Args) -> Result<Outcome> {
 /// of a loop as cheap on average as it is in PUC Lua.
 struct Stepping {
     multiplier: i64,
+    /// It is only kept, as there is no generational mode.
+    major_increment: i64,
     saved_bytes: usize,
 }
 
 impl Default for Stepping {
     fn default() -> Self {
-        Self { multiplier: 200, saved_bytes: 0 }
+        Self { multiplier: 200, major_increment: 200, saved_bytes: 0 }
     }
 }
 
@@ -115,7 +117,10 @@ fn collect_garbage(vm: &mut Vm, args: Args) -> Result<Outcome> {
         b"isrunning" => return one(!vm.heap.is_stopped),
         b"setpause" => return one(std::mem::replace(&mut vm.heap.pause, amount.try_into().unwrap_or(0))),
         b"setstepmul" => return one(std::mem::replace(&mut vm.extension::<Stepping>().multiplier, amount)),
-        b"setmajorinc" | b"generational" | b"incremental" => {}
+        b"setmajorinc" => {
+            return one(std::mem::replace(&mut vm.extension::<Stepping>().major_increment, amount));
+        }
+        b"generational" | b"incremental" => {}
         _ => {
             return Err(
                 vm.bad_argument(1, format_args!("invalid option '{}'", String::from_utf8_lossy(option)))
@@ -275,7 +280,8 @@ fn to_number(vm: &mut Vm, args: Args) -> Result<Outcome> {
 /// Lua's `tostring`. It may run `__tostring`, whose result need not be a string.
 pub fn to_string(vm: &mut Vm, value: Value) -> Result<Value> {
     if let Some(handler) = vm.metamethod(value, Event::ToString).present() {
-        return vm.call_one(handler, &[value]);
+        let text = vm.call_one(handler, &[value])?;
+        return Ok(vm.coerce_to_string(text)?.map_or(text, Value::from));
     }
     match value.type_of() {
         Type::Number | Type::String => vm.coerce_to_string(value).map(Value::from),

@@ -14,11 +14,11 @@ const STEPS_PER_CHUNK: usize = 600;
 
 functions! { FUNCTIONS:
     "load" => load,
-    "loadstring" => load,
 }
 
 pub fn open(vm: &mut Vm, globals: Gc<Table>) -> Result<()> {
-    register(vm, globals, &FUNCTIONS)
+    register(vm, globals, &FUNCTIONS)?;
+    vm.set_field(globals, "loadstring", &FUNCTIONS[0])
 }
 
 /// Whether `load` takes bytecode. It does not in a sandbox.

@@ -190,6 +190,39 @@ impl Vm {
         // Compiled code has none open here. Forged code could use one to replace an argument that
         // the function still reads.
         self.stack.close_upvalues(slot);
+        if self.stack.frames.len() >= self.stack.frame_room {
+            return self.enter_native_slowly(native, slot, arguments, wanted, link);
+        }
+        let args = self.push_native(native, slot, arguments, wanted, link)?;
+        (native.function)(self, args)
+    }
+
+    /// The frames must grow, or the thread has a hook.
+    #[cold]
+    #[inline(never)]
+    fn enter_native_slowly(
+        &mut self,
+        native: Gc<Native>,
+        slot: usize,
+        arguments: usize,
+        wanted: u8,
+        link: Link,
+    ) -> Result<Outcome> {
+        let args = self.push_native(native, slot, arguments, wanted, link)?;
+        self.announce_call()?;
+        let outcome = (native.function)(self, args)?;
+        if self.is_hooked() { self.conclude(outcome).map(Outcome::Then) } else { Ok(outcome) }
+    }
+
+    #[inline(always)]
+    fn push_native(
+        &mut self,
+        native: Gc<Native>,
+        slot: usize,
+        arguments: usize,
+        wanted: u8,
+        link: Link,
+    ) -> Result<Args> {
         let base = slot as u32 + 1;
         self.push_frame(Frame {
             function: native.into(),
@@ -203,7 +236,7 @@ impl Vm {
         })?;
         self.stack.top = slot + 1 + arguments;
         self.safe_point(self.stack.top)?;
-        (native.function)(self, Args { base, count: arguments as u32 })
+        Ok(Args { base, count: arguments as u32 })
     }
 
     /// The step that ends the running native function.
@@ -224,8 +257,10 @@ impl Vm {
         let (slot, available) = (slot as usize, self.stack.top - first);
         let count = if wanted == ALL { available } else { usize::from(wanted) - 1 };
         self.heap.charge(count)?;
+        if slot + count > self.stack.slot_room {
+            self.prepare_to_leave(slot + count)?;
+        }
         self.stack.frames.pop();
-        self.ensure_slots(slot + count)?;
         let slots = &mut self.stack.slots;
         for position in 0..count {
             slots[slot + position] = if position < available { slots[first + position] } else { Value::NIL };
@@ -247,6 +282,15 @@ impl Vm {
                 self.finish_operator(link, result)
             }
         }
+    }
+
+    /// The slots must grow, or the thread has a hook. A Lua function's trap has announced its return.
+    #[cold]
+    fn prepare_to_leave(&mut self, end: usize) -> Result<()> {
+        if self.stack.frame().function.as_native().is_some() {
+            self.announce_return()?;
+        }
+        self.ensure_slots(end)
     }
 
     /// Ends a native function with a call of the function below the top `arguments` values, whose

@@ -119,6 +119,7 @@ impl Vm {
         // SAFETY: each key is an object that has not been swept yet, and starts with its mark.
         collector.identities.retain(|object, _| unsafe { &*object.cast::<Mark>() }.has(colour));
         collector.identities.shrink_to(2 * collector.identities.len());
+        self.tracer.forget_unmarked(colour);
         self.text.shrink_to(KEPT_TEXT);
         self.heap.sweep(colour, owned + self.interner.strings.len() * Interner::OVERHEAD);
         work

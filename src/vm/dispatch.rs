@@ -101,7 +101,7 @@ impl Vm {
             }
             reload!();
 
-            loop {
+            'fetch: loop {
                 let at = pc;
                 pc = pc.add(1);
 
@@ -152,7 +152,7 @@ impl Vm {
                             _ => return Ok(()),
                         }
                         reload!();
-                        continue;
+                        continue 'fetch;
                     }};
                 }
                 macro_rules! jump_if {
@@ -206,9 +206,9 @@ impl Vm {
                                 && (!old.get().is_nil() || table.metatable().is_none())
                             {
                                 old.set(value);
-                                continue;
+                                continue 'fetch;
                             } else if self.set_field_in_place(table, key, value, hint!()) {
-                                continue;
+                                continue 'fetch;
                             }
                         }
                         hand_over!(self.set_slowly(object, key, value)?)
@@ -225,7 +225,7 @@ impl Vm {
                             };
                             if !value.is_nil() || table.metatable().is_none() {
                                 register!(a) = value;
-                                continue;
+                                continue 'fetch;
                             }
                         }
                         hand_over!(self.get_slowly((*at).a, object, $key)?)
@@ -238,11 +238,11 @@ impl Vm {
                             if let Some(old) = table.items().get(position) {
                                 if !old.get().is_nil() || self.lacks(table, Event::NewIndex) {
                                     table.set_item(position, value);
-                                    continue;
+                                    continue 'fetch;
                                 }
                             } else if table.set_in_hash($key, value) {
                                 self.heap.charge_access();
-                                continue;
+                                continue 'fetch;
                             }
                         }
                         hand_over!(self.set_slowly(object, $key, value)?)
@@ -310,7 +310,7 @@ impl Vm {
                             let base = self.enter_closure(callee, slot, arguments, wanted, Link::Lua)?;
                             (closure, pc, constants) = (callee, callee.code, callee.constants);
                             registers = self.stack.slots.as_mut_ptr().add(base);
-                            continue;
+                            continue 'fetch;
                         }
                         let step = match function.as_native() {
                             Some(native) => {
@@ -321,14 +321,14 @@ impl Vm {
                                         self.stack.top = slot + 1;
                                         registers =
                                             self.stack.slots.as_mut_ptr().add(self.top_frame().base as usize);
-                                        continue;
+                                        continue 'fetch;
                                     }
                                     Outcome::Pushed(_) if wanted == 1 => {
                                         self.stack.frames.set_len(self.stack.frames.len() - 1);
                                         self.stack.top = slot;
                                         registers =
                                             self.stack.slots.as_mut_ptr().add(self.top_frame().base as usize);
-                                        continue;
+                                        continue 'fetch;
                                     }
                                     outcome => self.conclude(outcome)?,
                                 }
@@ -358,182 +358,191 @@ impl Vm {
                     }};
                 }
 
-                match (*at).opcode {
-                    Opcode::Move => register!(a) = register!(b),
-                    Opcode::LoadConstant => register!(a) = constant!(d),
-                    Opcode::LoadNil => {
-                        self.heap.steps -= i64::from((*at).b / 8);
-                        (0..usize::from((*at).b)).for_each(|offset| register!(a + offset) = Value::NIL)
-                    }
-                    Opcode::LoadFalseAndJump => {
-                        register!(a) = Value::FALSE;
-                        pc = pc.add((*at).d as usize);
-                    }
-                    Opcode::GetUpvalue => register!(a) = upvalue!().get(),
-                    Opcode::SetUpvalue => upvalue!().set(register!(a)),
-
-                    Opcode::GetUpvalueField => get_field!(upvalue!().get()),
-                    Opcode::SetUpvalueField => set_field!(upvalue!().get()),
-                    Opcode::GetField => get_field!(register!(b)),
-                    Opcode::SetField => set_field!(register!(b)),
-                    Opcode::GetItem => get_item!((*at).d as usize, Value::from(i64::from((*at).d) + 1)),
-                    Opcode::SetItem => set_item!((*at).d as usize, Value::from(i64::from((*at).d) + 1)),
-                    Opcode::GetIndex => get_item!(array_position(register!(c)), register!(c)),
-                    Opcode::SetIndex => set_item!(array_position(register!(c)), register!(c)),
-                    Opcode::GetMethod => {
-                        let (object, key) = (register!(b), constant!(d));
-                        register!(a + 1) = object;
-                        self.heap.charge_access();
-                        match self.inherited(object, key, hint!()) {
-                            Some(method) => register!(a) = method,
-                            None => hand_over!(self.get_slowly((*at).a, object, key)?),
+                let mut opcode = (*at).opcode;
+                loop {
+                    match opcode {
+                        Opcode::Trap => {
+                            opcode = self.trap(pc)?;
+                            registers = self.stack.slots.as_mut_ptr().add(self.top_frame().base as usize);
+                            continue;
                         }
-                    }
-                    Opcode::NewTable => {
-                        let table = aside!(self.run_new_table(closure, *at));
-                        register!(a) = table;
-                    }
-                    Opcode::SetList => aside!(self.run_set_list(*at)),
-
-                    Opcode::Add => arithmetic!(Add, register!(b), register!(c)),
-                    Opcode::Subtract => arithmetic!(Subtract, register!(b), register!(c)),
-                    Opcode::Multiply => arithmetic!(Multiply, register!(b), register!(c)),
-                    Opcode::Divide => arithmetic!(Divide, register!(b), register!(c)),
-                    Opcode::Modulo => arithmetic!(Modulo, register!(b), register!(c)),
-                    Opcode::Power => power!(register!(c)),
-                    Opcode::AddConstant => arithmetic!(Add, register!(b), constant!(d)),
-                    Opcode::SubtractConstant => arithmetic!(Subtract, register!(b), constant!(d)),
-                    Opcode::MultiplyConstant => arithmetic!(Multiply, register!(b), constant!(d)),
-                    Opcode::DivideConstant => arithmetic!(Divide, register!(b), constant!(d)),
-                    Opcode::ModuloConstant => arithmetic!(Modulo, register!(b), constant!(d)),
-                    Opcode::PowerConstant => power!(constant!(d)),
-                    Opcode::ConstantAdd => arithmetic!(Add, constant!(d), register!(b)),
-                    Opcode::ConstantSubtract => arithmetic!(Subtract, constant!(d), register!(b)),
-                    Opcode::ConstantMultiply => arithmetic!(Multiply, constant!(d), register!(b)),
-                    Opcode::ConstantDivide => arithmetic!(Divide, constant!(d), register!(b)),
-                    Opcode::Negate => arithmetic!(Negate, register!(b), register!(b)),
-                    Opcode::Not => register!(a) = (!register!(b).is_truthy()).into(),
-                    Opcode::Length => {
-                        let value = register!(b);
-                        if let Some(table) = value.as_table()
-                            && let Some(length) = table.known_length()
-                            && self.lacks(table, Event::Length)
-                        {
-                            register!(a) = length.into();
-                        } else if let Some(string) = value.as_string() {
-                            register!(a) = string.bytes().len().into();
-                        } else {
-                            hand_over!(self.measure_slowly((*at).a, value)?)
+                        Opcode::Move => register!(a) = register!(b),
+                        Opcode::LoadConstant => register!(a) = constant!(d),
+                        Opcode::LoadNil => {
+                            self.heap.steps -= i64::from((*at).b / 8);
+                            (0..usize::from((*at).b)).for_each(|offset| register!(a + offset) = Value::NIL)
                         }
-                    }
-                    Opcode::Concat => hand_over!(self.run_concat(*at)?),
-
-                    Opcode::Jump => pc = pc.add((*at).d as usize),
-                    Opcode::Loop => jump_back!(),
-                    Opcode::JumpIfTrue => jump_if!(register!(a).is_truthy()),
-                    Opcode::JumpIfFalse => jump_if!(!register!(a).is_truthy()),
-                    Opcode::JumpIfEqual => equality!(true),
-                    Opcode::JumpUnlessEqual => equality!(false),
-                    Opcode::JumpIfLess => order!(register!(a), <, register!(b), true),
-                    Opcode::JumpUnlessLess => order!(register!(a), <, register!(b), false),
-                    Opcode::JumpIfAtMost => order!(register!(a), <=, register!(b), true),
-                    Opcode::JumpUnlessAtMost => order!(register!(a), <=, register!(b), false),
-                    Opcode::JumpIfEqualConstant => jump_if!(constant!(bc) == register!(a)),
-                    Opcode::JumpUnlessEqualConstant => jump_if!(constant!(bc) != register!(a)),
-                    Opcode::JumpIfLessConstant => order!(register!(a), <, constant!(bc), true),
-                    Opcode::JumpUnlessLessConstant => order!(register!(a), <, constant!(bc), false),
-                    Opcode::JumpIfAtMostConstant => order!(register!(a), <=, constant!(bc), true),
-                    Opcode::JumpUnlessAtMostConstant => order!(register!(a), <=, constant!(bc), false),
-                    Opcode::JumpIfGreaterConstant => order!(constant!(bc), <, register!(a), true),
-                    Opcode::JumpUnlessGreaterConstant => order!(constant!(bc), <, register!(a), false),
-                    Opcode::JumpIfAtLeastConstant => order!(constant!(bc), <=, register!(a), true),
-                    Opcode::JumpUnlessAtLeastConstant => order!(constant!(bc), <=, register!(a), false),
-
-                    Opcode::ForPrepare => {
-                        if (register!(a).as_float()
-                            + register!(a + 1).as_float()
-                            + register!(a + 2).as_float())
-                        .is_nan()
-                        {
-                            aside!(self.coerce_for_values((*at).a));
+                        Opcode::LoadFalseAndJump => {
+                            register!(a) = Value::FALSE;
+                            pc = pc.add((*at).d as usize);
                         }
-                        register!(a) = (register!(a).as_float() - register!(a + 2).as_float()).into();
-                        pc = pc.add((*at).d as usize);
-                    }
-                    Opcode::ForLoop => {
-                        // If the registers no longer hold numbers, the comparison fails and nothing is stored.
-                        let (limit, step) = (register!(a + 1).as_float(), register!(a + 2).as_float());
-                        let counter = register!(a).as_float() + step;
-                        let goes_on = if step > 0.0 {
-                            counter <= limit
-                        } else {
-                            cold_path();
-                            limit <= counter
-                        };
-                        if goes_on {
-                            register!(a) = Value::computed(counter);
-                            register!(a + 3) = Value::computed(counter);
-                            jump_back!();
-                        }
-                    }
-                    Opcode::IteratePrepare => {
-                        register!(a + 3) = match register!(a + 1).as_table() {
-                            Some(table) if register!(a + 2).is_nil() => {
-                                Value::cursor(table.first_cursor(&mut self.heap))
+                        Opcode::GetUpvalue => register!(a) = upvalue!().get(),
+                        Opcode::SetUpvalue => upvalue!().set(register!(a)),
+
+                        Opcode::GetUpvalueField => get_field!(upvalue!().get()),
+                        Opcode::SetUpvalueField => set_field!(upvalue!().get()),
+                        Opcode::GetField => get_field!(register!(b)),
+                        Opcode::SetField => set_field!(register!(b)),
+                        Opcode::GetItem => get_item!((*at).d as usize, Value::from(i64::from((*at).d) + 1)),
+                        Opcode::SetItem => set_item!((*at).d as usize, Value::from(i64::from((*at).d) + 1)),
+                        Opcode::GetIndex => get_item!(array_position(register!(c)), register!(c)),
+                        Opcode::SetIndex => set_item!(array_position(register!(c)), register!(c)),
+                        Opcode::GetMethod => {
+                            let (object, key) = (register!(b), constant!(d));
+                            register!(a + 1) = object;
+                            self.heap.charge_access();
+                            match self.inherited(object, key, hint!()) {
+                                Some(method) => register!(a) = method,
+                                None => hand_over!(self.get_slowly((*at).a, object, key)?),
                             }
-                            _ => Value::NIL,
-                        };
-                        pc = pc.add((*at).d as usize);
-                    }
-                    Opcode::IterateCall => {
-                        self.heap.charge_access();
-                        if (*at).b <= 2
-                            && let Some(native) = register!(a).as_native()
-                            && let Some(table) = register!(a + 1).as_table()
-                        {
-                            if native.iteration == Iteration::Pairs
-                                && let Some(start) = register!(a + 3).as_cursor()
+                        }
+                        Opcode::NewTable => {
+                            let table = aside!(self.run_new_table(closure, *at));
+                            register!(a) = table;
+                        }
+                        Opcode::SetList => aside!(self.run_set_list(*at)),
+
+                        Opcode::Add => arithmetic!(Add, register!(b), register!(c)),
+                        Opcode::Subtract => arithmetic!(Subtract, register!(b), register!(c)),
+                        Opcode::Multiply => arithmetic!(Multiply, register!(b), register!(c)),
+                        Opcode::Divide => arithmetic!(Divide, register!(b), register!(c)),
+                        Opcode::Modulo => arithmetic!(Modulo, register!(b), register!(c)),
+                        Opcode::Power => power!(register!(c)),
+                        Opcode::AddConstant => arithmetic!(Add, register!(b), constant!(d)),
+                        Opcode::SubtractConstant => arithmetic!(Subtract, register!(b), constant!(d)),
+                        Opcode::MultiplyConstant => arithmetic!(Multiply, register!(b), constant!(d)),
+                        Opcode::DivideConstant => arithmetic!(Divide, register!(b), constant!(d)),
+                        Opcode::ModuloConstant => arithmetic!(Modulo, register!(b), constant!(d)),
+                        Opcode::PowerConstant => power!(constant!(d)),
+                        Opcode::ConstantAdd => arithmetic!(Add, constant!(d), register!(b)),
+                        Opcode::ConstantSubtract => arithmetic!(Subtract, constant!(d), register!(b)),
+                        Opcode::ConstantMultiply => arithmetic!(Multiply, constant!(d), register!(b)),
+                        Opcode::ConstantDivide => arithmetic!(Divide, constant!(d), register!(b)),
+                        Opcode::Negate => arithmetic!(Negate, register!(b), register!(b)),
+                        Opcode::Not => register!(a) = (!register!(b).is_truthy()).into(),
+                        Opcode::Length => {
+                            let value = register!(b);
+                            if let Some(table) = value.as_table()
+                                && let Some(length) = table.known_length()
+                                && self.lacks(table, Event::Length)
                             {
-                                let mut cursor = start;
-                                (register!(a + 4), register!(a + 5)) =
-                                    table.next(&mut cursor).unwrap_or((Value::NIL, Value::NIL));
-                                register!(a + 3) = Value::cursor(cursor);
-                                charge!(cursor - start);
-                                continue;
-                            } else if native.iteration == Iteration::Items {
-                                let key = Value::computed(register!(a + 2).as_float() + 1.0);
-                                if let Some(item) = table.items().get(array_position(key)) {
-                                    let key = if item.get().is_nil() { Value::NIL } else { key };
-                                    (register!(a + 4), register!(a + 5)) = (key, item.get());
-                                    continue;
+                                register!(a) = length.into();
+                            } else if let Some(string) = value.as_string() {
+                                register!(a) = string.bytes().len().into();
+                            } else {
+                                hand_over!(self.measure_slowly((*at).a, value)?)
+                            }
+                        }
+                        Opcode::Concat => hand_over!(self.run_concat(*at)?),
+
+                        Opcode::Jump => pc = pc.add((*at).d as usize),
+                        Opcode::Loop => jump_back!(),
+                        Opcode::JumpIfTrue => jump_if!(register!(a).is_truthy()),
+                        Opcode::JumpIfFalse => jump_if!(!register!(a).is_truthy()),
+                        Opcode::JumpIfEqual => equality!(true),
+                        Opcode::JumpUnlessEqual => equality!(false),
+                        Opcode::JumpIfLess => order!(register!(a), <, register!(b), true),
+                        Opcode::JumpUnlessLess => order!(register!(a), <, register!(b), false),
+                        Opcode::JumpIfAtMost => order!(register!(a), <=, register!(b), true),
+                        Opcode::JumpUnlessAtMost => order!(register!(a), <=, register!(b), false),
+                        Opcode::JumpIfEqualConstant => jump_if!(constant!(bc) == register!(a)),
+                        Opcode::JumpUnlessEqualConstant => jump_if!(constant!(bc) != register!(a)),
+                        Opcode::JumpIfLessConstant => order!(register!(a), <, constant!(bc), true),
+                        Opcode::JumpUnlessLessConstant => order!(register!(a), <, constant!(bc), false),
+                        Opcode::JumpIfAtMostConstant => order!(register!(a), <=, constant!(bc), true),
+                        Opcode::JumpUnlessAtMostConstant => order!(register!(a), <=, constant!(bc), false),
+                        Opcode::JumpIfGreaterConstant => order!(constant!(bc), <, register!(a), true),
+                        Opcode::JumpUnlessGreaterConstant => order!(constant!(bc), <, register!(a), false),
+                        Opcode::JumpIfAtLeastConstant => order!(constant!(bc), <=, register!(a), true),
+                        Opcode::JumpUnlessAtLeastConstant => order!(constant!(bc), <=, register!(a), false),
+
+                        Opcode::ForPrepare => {
+                            if (register!(a).as_float()
+                                + register!(a + 1).as_float()
+                                + register!(a + 2).as_float())
+                            .is_nan()
+                            {
+                                aside!(self.coerce_for_values((*at).a));
+                            }
+                            register!(a) = (register!(a).as_float() - register!(a + 2).as_float()).into();
+                            pc = pc.add((*at).d as usize);
+                        }
+                        Opcode::ForLoop => {
+                            // If the registers no longer hold numbers, the comparison fails and nothing is stored.
+                            let (limit, step) = (register!(a + 1).as_float(), register!(a + 2).as_float());
+                            let counter = register!(a).as_float() + step;
+                            let goes_on = if step > 0.0 {
+                                counter <= limit
+                            } else {
+                                cold_path();
+                                limit <= counter
+                            };
+                            if goes_on {
+                                register!(a) = Value::computed(counter);
+                                register!(a + 3) = Value::computed(counter);
+                                jump_back!();
+                            }
+                        }
+                        Opcode::IteratePrepare => {
+                            register!(a + 3) = match register!(a + 1).as_table() {
+                                Some(table) if register!(a + 2).is_nil() => {
+                                    Value::cursor(table.first_cursor(&mut self.heap))
+                                }
+                                _ => Value::NIL,
+                            };
+                            pc = pc.add((*at).d as usize);
+                        }
+                        Opcode::IterateCall => {
+                            self.heap.charge_access();
+                            if (*at).b <= 2
+                                && let Some(native) = register!(a).as_native()
+                                && let Some(table) = register!(a + 1).as_table()
+                            {
+                                if native.iteration == Iteration::Pairs
+                                    && let Some(start) = register!(a + 3).as_cursor()
+                                {
+                                    let mut cursor = start;
+                                    (register!(a + 4), register!(a + 5)) =
+                                        table.next(&mut cursor).unwrap_or((Value::NIL, Value::NIL));
+                                    register!(a + 3) = Value::cursor(cursor);
+                                    charge!(cursor - start);
+                                    continue 'fetch;
+                                } else if native.iteration == Iteration::Items {
+                                    let key = Value::computed(register!(a + 2).as_float() + 1.0);
+                                    if let Some(item) = table.items().get(array_position(key)) {
+                                        let key = if item.get().is_nil() { Value::NIL } else { key };
+                                        (register!(a + 4), register!(a + 5)) = (key, item.get());
+                                        continue 'fetch;
+                                    }
                                 }
                             }
+                            (0..3).for_each(|offset| register!(a + 4 + offset) = register!(a + offset));
+                            call!(slot_of_a!() + 4, 3, (*at).b + 1)
                         }
-                        (0..3).for_each(|offset| register!(a + 4 + offset) = register!(a + offset));
-                        call!(slot_of_a!() + 4, 3, (*at).b + 1)
-                    }
-                    Opcode::IterateLoop => {
-                        if !register!(a + 4).is_nil() {
-                            register!(a + 2) = register!(a + 4);
-                            jump_back!();
+                        Opcode::IterateLoop => {
+                            if !register!(a + 4).is_nil() {
+                                register!(a + 2) = register!(a + 4);
+                                jump_back!();
+                            }
                         }
-                    }
 
-                    Opcode::Call => call!(slot_of_a!(), (*at).b, (*at).c),
-                    Opcode::TailCall => hand_over!(self.run_tail_call(*at)?),
-                    Opcode::Return => hand_over!(self.run_return((*at).a, (*at).b)),
-                    Opcode::ReturnNothing => return_quickly!(Value::NIL, 0),
-                    Opcode::ReturnOne => return_quickly!(register!(a), 1),
-                    Opcode::Closure => {
-                        let function = aside!(self.run_closure(closure, *at));
-                        register!(a) = function;
+                        Opcode::Call => call!(slot_of_a!(), (*at).b, (*at).c),
+                        Opcode::TailCall => hand_over!(self.run_tail_call(*at)?),
+                        Opcode::Return => hand_over!(self.run_return((*at).a, (*at).b)),
+                        Opcode::ReturnNothing => return_quickly!(Value::NIL, 0),
+                        Opcode::ReturnOne => return_quickly!(register!(a), 1),
+                        Opcode::Closure => {
+                            let function = aside!(self.run_closure(closure, *at));
+                            register!(a) = function;
+                        }
+                        Opcode::Close => self.stack.close_upvalues(slot_of_a!()),
+                        Opcode::Vararg => aside!(self.run_vararg(closure, *at)),
+                        Opcode::VarargTable => {
+                            let table = aside!(self.run_vararg_table(closure));
+                            register!(a) = table;
+                        }
                     }
-                    Opcode::Close => self.stack.close_upvalues(slot_of_a!()),
-                    Opcode::Vararg => aside!(self.run_vararg(closure, *at)),
-                    Opcode::VarargTable => {
-                        let table = aside!(self.run_vararg_table(closure));
-                        register!(a) = table;
-                    }
+                    break;
                 }
             }
         }

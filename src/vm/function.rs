@@ -11,7 +11,7 @@ pub struct Program {
     pub chunk: Arc<Chunk>,
     pub(super) constants: Box<[Value]>,
     /// The state's own copy, since running corrects the hints in it.
-    code: Box<[Cell<Instruction>]>,
+    pub(super) code: Box<[Cell<Instruction>]>,
 }
 
 impl Program {
@@ -205,6 +205,7 @@ impl Vm {
         let initial = if chunk.prototypes[main].captures.len() == 1 { environment } else { Value::NIL };
         let program = Program { mark: Mark::fresh(), chunk, constants: constants.into(), code };
         let program = self.heap.new_owner(program)?;
+        self.tracer.add(program);
         self.new_closure(program, main, |vm, _| {
             let mut value = initial;
             let upvalue = vm.heap.new_open_upvalue(&raw mut value)?;

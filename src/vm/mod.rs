@@ -14,6 +14,7 @@ mod complaints;
 mod dispatch;
 mod function;
 mod heap;
+mod hook;
 mod inspect;
 mod instructions;
 mod marker;
@@ -35,8 +36,6 @@ mod view;
 pub use arguments::{Args, NOTHING, one};
 pub use function::{Closure, Iteration, Native, Outcome, Program, Upvalue};
 pub use heap::{BYTES_PER_STEP, Heap};
-#[cfg(not(target_family = "wasm"))]
-pub use inspect::{Activation, Slot};
 pub use metatable::Event;
 pub use object::{Gc, Userdata};
 pub use pin::Pin;
@@ -46,6 +45,11 @@ pub use table::{Entry, Table};
 pub use thread::{Status, Thread};
 pub use value::{Type, Unpacked, Value};
 pub use view::{StringView, TableView, View};
+#[cfg(not(target_family = "wasm"))]
+pub use {
+    hook::Events,
+    inspect::{Activation, Slot},
+};
 
 use crate::{Dialect, Limits};
 use std::{
@@ -105,6 +109,7 @@ pub struct Vm {
     /// The string being built; see [`Vm::build_string`].
     pub text: Vec<u8>,
     collector: collector::Collector,
+    tracer: hook::Tracer,
     pins: Rc<RefCell<pin::Pins>>,
     extensions: Vec<(TypeId, Box<dyn Any>)>,
 }
@@ -133,6 +138,7 @@ impl Vm {
             interner: string::Interner::default(),
             text: Vec::new(),
             collector: collector::Collector::new(),
+            tracer: hook::Tracer::default(),
             pins: Rc::default(),
             extensions: Vec::new(),
         };

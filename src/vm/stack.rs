@@ -154,7 +154,7 @@ impl Vm {
             self.heap.account((wanted - length) * size_of::<Value>())?;
             self.stack.set_length(wanted);
         }
-        self.stack.slot_room = self.stack.slots.len().min(MAX_SLOTS);
+        self.stack.slot_room = if self.is_hooked() { 0 } else { self.stack.slots.len().min(MAX_SLOTS) };
         Ok(())
     }
 
@@ -185,7 +185,8 @@ impl Vm {
             self.heap.account(depth.max(4) * size_of::<Frame>())?;
             self.stack.frames.reserve_exact(depth.max(4));
         }
-        self.stack.frame_room = self.stack.frames.capacity().min(max_frames);
+        self.stack.frame_room =
+            if self.is_hooked() { 0 } else { self.stack.frames.capacity().min(max_frames) };
         Ok(())
     }
 

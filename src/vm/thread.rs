@@ -10,7 +10,7 @@ use std::cell::{Cell, RefCell};
 
 #[repr(C)]
 pub struct Thread {
-    mark: Mark,
+    pub(super) mark: Mark,
     status: Cell<Status>,
     /// The thread that resumed this one, while this one is running or normal.
     pub(super) parent: Cell<Option<Gc<Thread>>>,

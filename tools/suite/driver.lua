@@ -2,8 +2,8 @@
 local file, mode = ...
 local stdout = io.stdout
 
--- The suite's own switches: skip what is not portable, assumes 32 bits, or needs POSIX.
-_port, _no32, _noposix = true, true, true
+-- The suite's own switches: skip what is not portable, or assumes 32 bits. All of main.lua needs a Unix shell.
+_port, _no32 = file ~= "main.lua", true
 
 local chunk = assert(loadfile(file))
 if mode == "bytecode" then chunk = assert(load(string.dump(chunk), file, "b")) end

@@ -1,4 +1,4 @@
-//! `debug`, without hooks. Only Lua functions have locals and upvalues to show, so that a script
+//! `debug`. Only Lua functions have locals and upvalues to show, so that a script
 //! cannot change what a native function relies on.
 
 use super::{prompt, write_error};
@@ -6,20 +6,22 @@ use crate::{
     bytecode::short_name,
     stdlib::{base::metatable_argument, functions, load_chunk, register},
     vm::{
-        Activation, Args, Closure, Gc, NOTHING, Outcome, Result, Slot, Table, Thread, Unpacked, Upvalue,
-        Value, Vm, one,
+        Activation, Args, Closure, Events, Gc, NOTHING, Outcome, Result, Slot, Table, Thread, Unpacked,
+        Upvalue, Value, Vm, one,
     },
 };
 use std::cell::Cell;
 
 functions! { FUNCTIONS:
     "debug" => converse,
+    "gethook" => get_hook,
     "getinfo" => get_info,
     "getlocal" => get_local,
     "getmetatable" => |vm, args| args.any(vm, 1).and_then(|value| one(vm.metatable_of(value))),
     "getregistry" => |vm, _| vm.registry().and_then(one),
     "getupvalue" => get_upvalue,
     "getuservalue" => |vm, args| one(args.get(vm, 1).as_userdata().map(|it| it.user_value.get())),
+    "sethook" => set_hook,
     "setlocal" => set_local,
     "setmetatable" => set_metatable,
     "setupvalue" => set_upvalue,
@@ -30,6 +32,10 @@ functions! { FUNCTIONS:
 }
 
 pub fn open(vm: &mut Vm, library: Gc<Table>) -> Result<()> {
+    let registry = vm.registry()?;
+    for (index, value) in (1..).zip([vm.running_thread().into(), vm.globals.into()]) {
+        registry.set_integer(&mut vm.heap, index, value)?;
+    }
     register(vm, library, &FUNCTIONS)
 }
 
@@ -41,6 +47,29 @@ fn thread_argument(vm: &Vm, args: Args) -> (Gc<Thread>, usize) {
 /// The argument as a level of `thread`, if there is such a level.
 fn level_argument(vm: &mut Vm, args: Args, thread: Gc<Thread>, number: usize) -> Result<Option<usize>> {
     Ok(usize::try_from(args.integer(vm, number)?).ok().filter(|&level| level < vm.depth(thread)))
+}
+
+fn set_hook(vm: &mut Vm, args: Args) -> Result<Outcome> {
+    let (thread, first) = thread_argument(vm, args);
+    let mut hook = None;
+    if !args.get(vm, first).is_nil() {
+        let mask = args.bytes(vm, first + 1)?;
+        let function = args.function(vm, first)?;
+        let count = args.integer_or(vm, first + 2, 0)?.clamp(0, i32::MAX.into()) as u32;
+        let [calls, returns, lines] = b"crl".map(|letter| mask.contains(&letter));
+        hook = Some((function, Events { calls, returns, lines, count }));
+    }
+    vm.set_hook(thread, hook.filter(|(_, events)| *events != Events::default()));
+    // The quick way to return would pass the new hook by.
+    Ok(vm.return_slowly())
+}
+
+fn get_hook(vm: &mut Vm, args: Args) -> Result<Outcome> {
+    let hook = vm.hook(thread_argument(vm, args).0);
+    let (function, Events { calls, returns, lines, count }) = hook.unwrap_or((Value::NIL, Events::default()));
+    let letters = [(b'c', calls), (b'r', returns), (b'l', lines)];
+    let mask = vm.string(letters.iter().filter(|(_, is_set)| *is_set).map(|it| it.0).collect::<Vec<_>>())?;
+    vm.results([function, mask, i64::from(count).into()])
 }
 
 fn get_info(vm: &mut Vm, args: Args) -> Result<Outcome> {

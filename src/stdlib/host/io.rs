@@ -3,8 +3,8 @@
 use super::{
     choice, conclude, failure,
     read::{self, Failure},
-    reason,
-    stream::{Buffering, Device, Handle, StandardInput, Stream},
+    reason, shell,
+    stream::{Buffering, Device, Handle, StandardInput, Stream, flush_files},
     system_text,
 };
 use crate::{
@@ -22,6 +22,8 @@ use std::{
 const HANDLE_TYPE: &str = "FILE*";
 const INPUT: &str = "input";
 const OUTPUT: &str = "output";
+/// `EINVAL`
+const INVALID_ARGUMENT: i32 = 22;
 /// `EMFILE`
 const TOO_MANY_OPEN_FILES: i32 = 24;
 
@@ -32,8 +34,12 @@ functions! { FUNCTIONS:
     "lines" => lines_of_path,
     "open" => open_file,
     "output" => |vm, args| choose_default(vm, args, OUTPUT, b"w"),
+    "popen" => open_pipe,
     "read" => |vm, args| default_file(vm, INPUT).and_then(|file| read(vm, args, &file, 1)),
-    "tmpfile" => |vm, _| opened(vm, tempfile::tempfile().map(|file| Stream::of_file(file, true)), None),
+    "tmpfile" => |vm, _| {
+        let handle = tempfile::tempfile().map(|file| Stream::of_file(vm, file, true));
+        opened(vm, handle, None)
+    },
     "type" => type_of,
     "write" => |vm, args| default_file(vm, OUTPUT).and_then(|file| write(vm, args, &file, 1)),
 }
@@ -123,7 +129,7 @@ fn open_path(vm: &mut Vm, path: &[u8], mode: &[u8]) -> Result<io::Result<Rc<Hand
         vm.collect()?;
         file = options.open(system_text(path));
     }
-    let handle = file.map(|file| Stream::of_file(file, is_writable));
+    let handle = file.map(|file| Stream::of_file(vm, file, is_writable));
     if let (Ok(handle), b'a', false) = (&handle, mode[0], is_update) {
         // Pipes and terminals take appends, though they have no end to go to.
         handle.borrow_mut().iter_mut().for_each(|stream| _ = stream.seek(SeekFrom::End(0)));
@@ -145,6 +151,22 @@ fn open_file(vm: &mut Vm, args: Args) -> Result<Outcome> {
         return Err(vm.bad_argument(2, "invalid mode"));
     }
     open_path(vm, path, mode).and_then(|handle| opened(vm, handle, Some(path)))
+}
+
+fn open_pipe(vm: &mut Vm, args: Args) -> Result<Outcome> {
+    let line = &*args.bytes(vm, 1)?;
+    let is_writable = match args.optional(vm, 2, Args::bytes)?.as_deref() {
+        None | Some(b"r") => false,
+        Some(b"w") => true,
+        Some(_) => return failure(vm, &io::Error::from_raw_os_error(INVALID_ARGUMENT), Some(line)),
+    };
+    flush_files(vm);
+    let handle = shell::start(shell::command(vm, line), is_writable).map(|(pipe, process)| {
+        let handle = Stream::of_file(vm, pipe, is_writable);
+        handle.borrow_mut().as_mut().expect("it was just opened").process = Some(process);
+        handle
+    });
+    opened(vm, handle, Some(line))
 }
 
 fn open_or_raise(vm: &mut Vm, path: &[u8], mode: &[u8]) -> Result<Value> {
@@ -184,8 +206,11 @@ fn close(vm: &mut Vm, file: &OpenFile) -> Result<Outcome> {
         return vm.results([Value::NIL, message]);
     }
     let outcome = file.stream().flush(vm);
-    file.handle.take();
-    conclude(vm, outcome, None)
+    let process = file.handle.take().and_then(|stream| stream.process);
+    match process {
+        Some(mut process) => shell::ended(vm, process.0.wait()),
+        None => conclude(vm, outcome, None),
+    }
 }
 
 fn finalize(vm: &mut Vm, args: Args) -> Result<Outcome> {

@@ -2,9 +2,11 @@
 
 pub mod debug;
 pub mod io;
+mod module;
 pub mod os;
 pub mod package;
 mod read;
+pub mod shell;
 mod stream;
 
 pub use read::prompt;

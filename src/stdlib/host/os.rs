@@ -1,14 +1,11 @@
 //! The part of `os` that reaches files, the environment and other programs.
 
-use super::{choice, conclude, failure, flush_output, system_text};
+use super::{choice, conclude, shell, system_text};
 use crate::{
     stdlib::{functions, register},
     vm::{Args, Fault, Gc, Outcome, Result, Table, Value, Vm, one},
 };
-use std::{
-    env, fs,
-    process::{self, Command},
-};
+use std::{env, fs};
 
 functions! { FUNCTIONS:
     "execute" => execute,
@@ -42,37 +39,9 @@ fn exit(vm: &mut Vm, args: Args) -> Result<Outcome> {
 }
 
 fn execute(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let Some(line) = args.optional(vm, 1, Args::bytes)? else {
-        return one(run_in_shell(b"exit 0").is_ok_and(|status| status.success()));
-    };
-    flush_output(vm);
-    match run_in_shell(&line) {
-        Ok(status) => {
-            let (how, number) = ending(status);
-            let how = vm.string(how)?;
-            vm.results([status.success().then_some(true).into(), how, i64::from(number).into()])
-        }
-        Err(error) => failure(vm, &error, None),
-    }
-}
-
-#[cfg(not(windows))]
-fn run_in_shell(line: &[u8]) -> std::io::Result<process::ExitStatus> {
-    Command::new("/bin/sh").arg("-c").arg(system_text(line)).status()
-}
-
-#[cfg(windows)]
-fn run_in_shell(line: &[u8]) -> std::io::Result<process::ExitStatus> {
-    // `cmd` does not follow the usual rules for quotes.
-    std::os::windows::process::CommandExt::raw_arg(Command::new("cmd").arg("/C"), system_text(line)).status()
-}
-
-fn ending(status: process::ExitStatus) -> (&'static str, i32) {
-    #[cfg(unix)]
-    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        return ("signal", signal);
-    }
-    ("exit", status.code().unwrap_or(-1))
+    let line = args.optional(vm, 1, Args::bytes)?;
+    let status = shell::command(vm, line.as_deref().unwrap_or(b"exit 0")).status();
+    if line.is_some() { shell::ended(vm, status) } else { one(status.is_ok_and(|status| status.success())) }
 }
 
 fn get_variable(vm: &mut Vm, args: Args) -> Result<Outcome> {

@@ -1,6 +1,6 @@
 //! Code from files: `package`, `require`, `dofile` and `loadfile`.
 
-use super::{reason, system_text};
+use super::{module, reason, system_text};
 use crate::{
     stdlib::{
         functions,
@@ -12,6 +12,7 @@ use crate::{
 };
 use std::{
     env,
+    ffi::OsString,
     fs::File,
     io::{self, Read},
     path::MAIN_SEPARATOR_STR,
@@ -27,11 +28,23 @@ const DEFAULT_PATH: &str = if cfg!(windows) {
 functions! { GLOBALS:
     "dofile" => do_file,
     "loadfile" => load_file_function,
+    "module" => module::module,
 }
 
 functions! { FUNCTIONS:
     "loadlib" => load_library,
     "searchpath" => search_path,
+    "seeall" => module::see_all,
+}
+
+/// The registry has this field if the environment's variables are to be ignored.
+pub const IGNORES_VARIABLES: &str = "LUA_NOENV";
+
+/// The name and the value of one of Lua's variables. That for this version comes first.
+pub fn variable(name: &str) -> Option<(String, OsString)> {
+    [format!("{name}_5_2"), name.into()]
+        .into_iter()
+        .find_map(|name| env::var_os(&name).map(|value| (name, value)))
 }
 
 pub fn open(vm: &mut Vm, package: Gc<Table>) -> Result<()> {
@@ -44,12 +57,14 @@ pub fn open(vm: &mut Vm, package: Gc<Table>) -> Result<()> {
     vm.set_field(package, "loaded", vm.modules)?;
     vm.set_field(package, "preload", preload)?;
 
-    let path = env::var_os("LUA_PATH_5_2").or_else(|| env::var_os("LUA_PATH"));
-    let path = path.map_or(DEFAULT_PATH.into(), |path| {
-        replace(path.as_encoded_bytes(), b";;", format!(";{DEFAULT_PATH};").as_bytes())
+    let [path, c_path] = [("LUA_PATH", DEFAULT_PATH), ("LUA_CPATH", "")].map(|(name, default)| {
+        let value = variable(name).filter(|_| !vm.get_field(registry, IGNORES_VARIABLES).is_truthy());
+        value.map_or(default.into(), |(_, path)| {
+            replace(path.as_encoded_bytes(), b";;", format!(";{default};").as_bytes())
+        })
     });
     let config = format!("{MAIN_SEPARATOR_STR}\n;\n?\n!\n-\n");
-    for (name, text) in [("path", &path[..]), ("cpath", b""), ("config", config.as_bytes())] {
+    for (name, text) in [("path", &path[..]), ("cpath", &c_path), ("config", config.as_bytes())] {
         let text = vm.string(text)?;
         vm.set_field(package, name, text)?;
     }

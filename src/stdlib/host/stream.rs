@@ -1,12 +1,12 @@
 //! What a file handle holds: a buffered stream that, like C's, may be both read and written.
 
-use super::{flush_output, write_error};
+use super::{flush_output, shell::Process, write_error};
 use crate::{stdlib::Output, vm::Vm};
 use std::{
     cell::RefCell,
     fs::File,
     io::{self, BufRead, BufReader, ErrorKind, Seek, SeekFrom, Stdin, Write},
-    rc::Rc,
+    rc::{Rc, Weak},
 };
 
 const BUFFER_SIZE: usize = 16 << 10;
@@ -33,6 +33,19 @@ pub enum Buffering {
 pub struct Stream {
     device: Device,
     pub buffering: Buffering,
+    /// It comes after the device, since it may end only when its pipe does.
+    pub process: Option<Process>,
+}
+
+/// The files that may have bytes unwritten.
+#[derive(Default)]
+struct Writable(Vec<Weak<Handle>>);
+
+/// A program that is about to start may read what the script has written.
+pub fn flush_files(vm: &mut Vm) {
+    for handle in vm.extension::<Writable>().0.clone().iter().filter_map(Weak::upgrade) {
+        handle.borrow_mut().iter_mut().for_each(|stream| _ = stream.flush(vm));
+    }
 }
 
 pub enum Device {
@@ -101,12 +114,18 @@ impl Drop for BufferedFile {
 
 impl Stream {
     pub fn handle(device: Device) -> Rc<Handle> {
-        Rc::new(RefCell::new(Some(Self { device, buffering: Buffering::Full })))
+        Rc::new(RefCell::new(Some(Self { device, buffering: Buffering::Full, process: None })))
     }
 
-    pub fn of_file(file: File, is_writable: bool) -> Rc<Handle> {
+    pub fn of_file(vm: &mut Vm, file: File, is_writable: bool) -> Rc<Handle> {
         let reader = BufReader::with_capacity(BUFFER_SIZE, file);
-        Self::handle(Device::File(BufferedFile { reader, unwritten: Vec::new(), is_writable }))
+        let handle = Self::handle(Device::File(BufferedFile { reader, unwritten: Vec::new(), is_writable }));
+        let Writable(handles) = vm.extension();
+        if handles.len() == handles.capacity() {
+            handles.retain(|handle| handle.upgrade().is_some_and(|handle| handle.borrow().is_some()));
+        }
+        handles.extend(is_writable.then(|| Rc::downgrade(&handle)));
+        handle
     }
 
     pub fn is_standard(&self) -> bool {

@@ -1,26 +1,34 @@
 //! The stand-alone interpreter behind `dstlua exec`.
 
+mod chunks;
+#[cfg(feature = "cli")]
+mod console;
+mod prompt;
+
 use crate::{
     Dialect, Libraries, Limits,
     stdlib::{
         self, Output,
-        host::{os::ExitRequest, package::load_file, prompt, write_error},
-        load_chunk,
+        host::{
+            os::ExitRequest,
+            package::{IGNORES_VARIABLES, load_file, variable},
+            shell::Marker,
+            write_error,
+        },
     },
-    vm::{Args, Event, Fault, Native, Outcome, Result, Value, Vm, one},
+    vm::{Fault, Result, Vm},
 };
+use chunks::{call, load_text, report};
 use std::{
     ffi::OsString,
     io::{self, BufWriter, ErrorKind, IsTerminal},
+    path::Path,
 };
 
 const OUTPUT_BUFFER: usize = 64 << 10;
 const FAILURE: i32 = 1;
 /// The status when a file cannot be read or written.
 const FILE_FAILURE: i32 = 2;
-
-static PROTECTED_CALL: Native = Native::new("?", |vm, args| Ok(vm.handled_call(args)));
-static EXPLAIN: Native = Native::new("?", explain);
 
 /// One run of an ordinary Lua 5.2 interpreter, like the `lua` program: every library, no limits, and
 /// the standard streams of the process. It is for code that you trust.
@@ -35,14 +43,24 @@ pub struct Interpreter {
     pub command: Vec<OsString>,
     /// Code to run before the script.
     pub statements: Vec<OsString>,
+    /// Modules to `require` into globals of their names, each after so many of the statements.
+    pub modules: Vec<(usize, OsString)>,
     /// The script (`-` for standard input) and its arguments. With no script and no statements,
     /// standard input is run: line by line, if it is a terminal.
     pub script: Vec<OsString>,
     /// Whether to go on with a prompt after the script.
     pub is_interactive: bool,
+    /// Whether to print the version first.
+    pub shows_version: bool,
+    /// Whether to ignore `LUA_INIT`, `LUA_PATH` and `LUA_CPATH`.
+    pub ignores_variables: bool,
 }
 
 impl Interpreter {
+    /// The programs that a script starts have this variable. With it the `dstlua` command takes the arguments
+    /// of `lua`, so that a script can start its interpreter again through `arg`.
+    pub const MARKER: &str = "DSTLUA_IN_EXEC";
+
     /// Runs to the end, reports any error on standard error, and gives the exit status.
     pub fn run(&self) -> i32 {
         let mut vm = Vm::new(Dialect::Lua52, Limits::NONE).expect("there is memory for an empty state");
@@ -53,7 +71,7 @@ impl Interpreter {
             Ok(status) => ExitRequest { status, runs_finalizers: true },
             Err(Fault::Exit) => *vm.extension(),
             Err(fault) => {
-                report(&mut vm, "dstlua: ", fault);
+                report(&mut vm, &self.prefix(), fault);
                 ExitRequest { status: FAILURE, runs_finalizers: true }
             }
         };
@@ -72,20 +90,26 @@ impl Interpreter {
     }
 
     fn run_in(&self, vm: &mut Vm) -> Result<i32> {
+        let registry = vm.registry()?;
+        vm.set_field(registry, IGNORES_VARIABLES, self.ignores_variables.then_some(true))?;
+        *vm.extension() = Marker(Some(Self::MARKER));
         stdlib::open(vm, Libraries::ALL)?;
-        self.set_arg(vm)?;
-        for statement in &self.statements {
-            let function = load_text(vm, statement.as_encoded_bytes(), b"=(command line)")?;
-            call(vm, function, &[])?;
-        }
-        let is_bare = self.script.is_empty() && self.statements.is_empty() && !self.is_interactive;
+        let is_bare = self.script.is_empty()
+            && self.statements.is_empty()
+            && !self.is_interactive
+            && !self.shows_version;
         let is_interactive = self.is_interactive || (is_bare && io::stdin().is_terminal());
+        if self.shows_version || is_interactive {
+            _ = writeln!(vm.extension::<Output>().0, "Lua 5.2 (dstlua {})", env!("CARGO_PKG_VERSION"));
+        }
+        self.prepare(vm)?;
+        self.set_arg(vm)?;
         if !self.script.is_empty() || (is_bare && !is_interactive) {
             let path = self.script.first().filter(|path| *path != "-");
             let bytes = path.map(|path| path.as_encoded_bytes());
             let function = match load_file(vm, bytes, None, None) {
                 Err(fault) if path.is_some_and(|path| !is_readable(path)) => {
-                    report(vm, "dstlua: ", fault);
+                    report(vm, &self.prefix(), fault);
                     return Ok(FILE_FAILURE);
                 }
                 function => function?,
@@ -95,9 +119,43 @@ impl Interpreter {
             call(vm, function, &arguments)?;
         }
         if is_interactive {
-            converse(vm)?;
+            prompt::converse(vm)?;
         }
         Ok(0)
+    }
+
+    /// Runs what comes before the script.
+    fn prepare(&self, vm: &mut Vm) -> Result<()> {
+        if let Some((name, code)) = variable("LUA_INIT").filter(|_| !self.ignores_variables) {
+            let function = match code.as_encoded_bytes() {
+                [b'@', path @ ..] => load_file(vm, Some(path), None, None)?,
+                code => load_text(vm, code, format!("={name}").as_bytes())?,
+            };
+            call(vm, function, &[])?;
+        }
+        for position in 0..=self.statements.len() {
+            for (_, name) in self.modules.iter().filter(|(after, _)| *after == position) {
+                let function =
+                    load_text(vm, b"local name = ... _ENV[name] = require(name)", b"=(command line)")?;
+                let name = vm.string(name.as_encoded_bytes())?;
+                call(vm, function, &[name])?;
+            }
+            if let Some(statement) = self.statements.get(position) {
+                let function = load_text(vm, statement.as_encoded_bytes(), b"=(command line)")?;
+                call(vm, function, &[])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// How messages start. Under another name than its own, the program calls itself as it was called.
+    fn prefix(&self) -> String {
+        let alias = self
+            .command
+            .first()
+            .map(Path::new)
+            .filter(|path| path.file_stem().is_some_and(|it| it != "dstlua"));
+        format!("{}: ", alias.unwrap_or(Path::new("dstlua")).display())
     }
 
     fn set_arg(&self, vm: &mut Vm) -> Result<()> {
@@ -114,83 +172,6 @@ impl Interpreter {
 }
 
 fn is_readable(path: &OsString) -> bool {
-    let path = std::path::Path::new(path);
+    let path = Path::new(path);
     path.exists() && !path.is_dir() && (!path.is_file() || std::fs::File::open(path).is_ok())
-}
-
-fn load_text(vm: &mut Vm, code: &[u8], name: &[u8]) -> Result<Value> {
-    load_chunk(vm, code, 0, name, None, None)
-}
-
-/// Calls `function` for all its results. An error comes with its traceback.
-fn call(vm: &mut Vm, function: Value, arguments: &[Value]) -> Result<Vec<Value>> {
-    let top = vm.top();
-    vm.results([(&PROTECTED_CALL).into(), function, (&EXPLAIN).into()])?;
-    arguments.iter().try_for_each(|&argument| vm.push(argument))?;
-    vm.call(2 + arguments.len())?;
-    let (is_done, results) = (vm.values_from(top)[0].is_truthy(), vm.values_from(top + 1).to_vec());
-    vm.truncate(top);
-    if is_done { Ok(results) } else { Err(vm.raise(results[0])) }
-}
-
-/// The handler of errors that the script does not catch.
-fn explain(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let error = args.get(vm, 1);
-    let message = match vm.coerce_to_string(error)? {
-        Some(message) => message.bytes().to_vec(),
-        None if vm.metamethod(error, Event::ToString).is_nil() => describe_object(error),
-        None => return stdlib::to_string(vm, error).and_then(one),
-    };
-    let traceback = vm.traceback(vm.running_thread(), 1);
-    vm.string([message, traceback].join(&b'\n')).and_then(one)
-}
-
-fn describe_object(error: Value) -> Vec<u8> {
-    format!("(error object is a {} value)", error.type_name()).into()
-}
-
-fn report(vm: &mut Vm, prefix: &str, fault: Fault) {
-    let message = match vm.catch(fault) {
-        Ok(error) => error.as_string().map_or_else(|| describe_object(error), |text| text.bytes().to_vec()),
-        Err(_) => b"not enough memory".into(),
-    };
-    _ = write_error(vm, &[prefix.as_bytes(), &message, b"\n"].concat());
-}
-
-/// Reads, runs and prints until standard input ends.
-fn converse(vm: &mut Vm) -> Result<()> {
-    let mut greeting = concat!("Lua 5.2 (dstlua ", env!("CARGO_PKG_VERSION"), ")\n");
-    while let Some(line) = prompt(vm, format!("{}> ", std::mem::take(&mut greeting)).as_bytes())? {
-        match vm.attempt(|vm| answer(vm, line)) {
-            Err(fault) if fault.is_catchable() => report(vm, "", fault),
-            outcome => outcome?,
-        }
-    }
-    _ = vm.extension::<Output>().0.write_all(b"\n");
-    Ok(())
-}
-
-/// Runs an expression or a statement, asking for more lines while it is unfinished.
-fn answer(vm: &mut Vm, mut code: Vec<u8>) -> Result<()> {
-    const NAME: &[u8] = b"=stdin";
-    if code.starts_with(b"=") {
-        code.splice(..1, *b"return ");
-    }
-    let function = loop {
-        let expression = load_text(vm, &[b"return ", &code[..]].concat(), NAME);
-        let error = match expression.or_else(|_| load_text(vm, &code, NAME)) {
-            Ok(function) => break function,
-            Err(fault) => vm.catch(fault)?,
-        };
-        let is_unfinished = error.as_string().is_some_and(|message| message.bytes().ends_with(b"<eof>"));
-        match if is_unfinished { prompt(vm, b">> ")? } else { None } {
-            Some(line) => code.extend(b"\n".iter().chain(&line)),
-            None => return Err(vm.raise(error)),
-        }
-    };
-    let results = call(vm, function, &[])?;
-    if !results.is_empty() {
-        call(vm, vm.get_field(vm.globals, "print"), &results)?;
-    }
-    Ok(())
 }
