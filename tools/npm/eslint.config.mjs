@@ -5,11 +5,12 @@ import typescript from "typescript-eslint";
 export default [
   { ignores: ["npm/dist/", "npm/generated/"] },
   js.configs.recommended,
-  ...typescript.configs.strictTypeChecked.map((config) => ({ ...config, files: ["**/*.{ts,mts,cts}"] })),
+  ...typescript.configs.strictTypeChecked.map((config) => ({ ...config, files: ["**/*.{ts,tsx,mts,cts}"] })),
   {
-    files: ["**/*.{ts,mts,cts}"],
+    files: ["**/*.{ts,tsx,mts,cts}"],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
+      "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
       "@typescript-eslint/no-floating-promises": [
         "error",
         { allowForKnownSafeCalls: [{ from: "package", package: "node:test", name: "test" }] },

@@ -1,38 +1,26 @@
 /** The page's side of the worker. */
 
-import type { Answer, Services } from "./worker.js";
+import { signal } from "@preact/signals";
+import type { Reply, Services } from "./worker/main.js";
+
+/** Why nothing can be run, which is no fault of the user's files. */
+export const breakdown = signal("");
 
 const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+const waiting: ((reply: Reply) => void)[] = [];
 
-interface Request {
-  argument: unknown;
-  receive: (answer: never) => void;
-}
-
-/** At most one for each service, so that typing during a slow run builds no backlog. */
-const waiting = new Map<keyof Services, Request>();
-let running: [keyof Services, Request] | undefined;
-
-/** `receive` is not called if a newer request for the same service comes first. */
-export function ask<Name extends keyof Services>(
-  name: Name,
-  argument: Parameters<Services[Name]>[0],
-  receive: (answer: Answer<ReturnType<Services[Name]>>) => void,
-): void {
-  waiting.set(name, { argument, receive });
-  if (!running) sendNext();
-}
-
-function sendNext(): void {
-  [running] = waiting;
-  if (!running) return;
-  const [name, { argument }] = running;
-  waiting.delete(name);
-  worker.postMessage([name, argument]);
-}
-
-worker.addEventListener("message", ({ data }: MessageEvent<unknown>) => {
-  const current = running && !waiting.has(running[0]) ? running[1] : undefined;
-  sendNext();
-  current?.receive(data as never);
+worker.addEventListener("message", ({ data }: MessageEvent<Reply>) => {
+  if ("breakdown" in data) breakdown.value = data.breakdown;
+  else waiting.shift()?.(data);
 });
+worker.addEventListener("error", (event) => {
+  breakdown.value = event.message || "worker.js did not load";
+});
+
+/** After a breakdown, no answer comes. */
+export async function ask<Name extends keyof Services>(name: Name, ...given: Parameters<Services[Name]>) {
+  worker.postMessage([name, given]);
+  const reply = await new Promise<Reply>((resolve) => waiting.push(resolve));
+  if ("value" in reply) return reply.value as ReturnType<Services[Name]>;
+  throw new Error("refusal" in reply ? reply.refusal : reply.breakdown);
+}

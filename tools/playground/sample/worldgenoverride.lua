@@ -1,0 +1,8 @@
+return {
+  override_enabled = true,
+  preset = "SURVIVAL_TOGETHER",
+  overrides = {
+    day = "longday",
+    world_size = "medium",
+  },
+}
