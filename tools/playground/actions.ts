@@ -3,7 +3,18 @@
 import { editsUnderWay, noteTyping } from "./answers.js";
 import { ask } from "./client.js";
 import { type Given, readAll } from "./intake.js";
-import { type Files, LOOSE, MANIFEST, OVERRIDES, gameNameOf, homeOf, isManifest, labelOf, unique } from "./layout.js";
+import {
+  type Files,
+  LOOSE,
+  MANIFEST,
+  OVERRIDES,
+  folderOf,
+  gameNameOf,
+  homeOf,
+  isManifest,
+  labelOf,
+  unique,
+} from "./layout.js";
 import { NO_CHOICES, SAMPLE_ID, type Work, change, hasUnsaved, notice, opened, select, work } from "./state.js";
 import { type Bytes, counted, encode, messageOf } from "./text.js";
 import type { Edit } from "./worker/edit.js";
@@ -30,11 +41,17 @@ function replace(files: Files): void {
   if (hasLost) notice.value = { text: "Your changes to the earlier files were not saved. Undo brings them back." };
 }
 
-/** Gives each file that came without a folder the place and the name under which the game would read it. */
-async function housed(files: Files): Promise<Files> {
+/** Reads the files, and gives each that came without a folder the place and the name under which the game would read it. */
+async function take(given: Given[]): Promise<Files> {
+  const files = await readAll(given);
   const placed: Files = {};
+  const hasFolders = Object.keys(files).some(folderOf);
+  const homeFor = async (path: string, bytes: Bytes): Promise<string> =>
+    folderOf(path) || (hasFolders && !gameNameOf(path))
+      ? `${LOOSE.top}/${path}`
+      : homeOf(gameNameOf(path) ?? (await ask("guess", bytes, path)) ?? path);
   for (const [path, bytes] of Object.entries(files)) {
-    const home = path.includes("/") ? path : homeOf(gameNameOf(path) ?? (await ask("guess", bytes, path)) ?? path);
+    const home = await homeFor(path, bytes);
     if (home in placed) throw new Error(`Two of these are a ${labelOf(home)}. Open them one by one, or as a folder.`);
     placed[home] = bytes;
   }
@@ -43,7 +60,7 @@ async function housed(files: Files): Promise<Files> {
 
 export function open(given: Given[] | Promise<Given[]>): void {
   inTurn(async () => {
-    const files = await housed(await readAll(await given));
+    const files = await take(await given);
     const { shown, cluster } = opened(files);
     if (!shown && !cluster) throw new Error("There is no mod, cluster or Lua file of the game in that.");
     replace(files);
@@ -82,7 +99,7 @@ const withAdded = (base: Work, added: Files): Work => ({
 
 export function addMods(given: Given[]): void {
   inTurn(async () => {
-    const added = await readAll(given);
+    const added = await take(given);
     const count = Object.keys(added).filter(isManifest).length;
     if (count === 0) throw new Error(`There is no ${MANIFEST} in that folder.`);
     change(withAdded(work.value, added));
@@ -93,7 +110,7 @@ export function addMods(given: Given[]): void {
 const installedAs = (folder: string, manifest: Bytes): Files => ({ [`${LOOSE.mods}/${folder}/${MANIFEST}`]: manifest });
 
 async function onlyFile(given: Given[], name: string): Promise<Bytes> {
-  const found = Object.entries(await housed(await readAll(given))).find(([path]) => path.endsWith(`/${name}`));
+  const found = Object.entries(await take(given)).find(([path]) => path.endsWith(`/${name}`));
   if (!found) throw new Error(`That is not a ${name}, and holds none.`);
   return found[1];
 }

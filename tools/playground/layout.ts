@@ -15,8 +15,8 @@ const SHARD_FILES = [OVERRIDES, WORLDGEN, LEVEL_DATA];
 /** In the order in which an admin looks for them. */
 export const GAME_FILES = [...SHARD_FILES, SETUP, MOD_SETTINGS, MANIFEST];
 
-/** Made-up folders, for files that came without one. */
-export const LOOSE = { shard: "(shard)", mod: "(mod)", mods: "(mods)" };
+/** Made-up folders: one around the folders that were opened, and the others for files that came without any. */
+export const LOOSE = { top: "(top)", shard: "(shard)", mod: "(mod)", mods: "(mods)" };
 
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
@@ -63,6 +63,8 @@ export function clustersIn(files: Files): string[] {
   return unique([...clusters, ...others.map((shard) => folderOf(shard) || shard)]);
 }
 
+const INSIDE_GAME = /^(.*?)\/(?:ugc_mods\/|data\/databundles\/scripts\.zip$)/;
+
 export interface Install {
   place: Place;
   manifests: string[];
@@ -78,15 +80,14 @@ export function installOf(files: Files, cluster: string): Install {
   const paths = Object.keys(files).filter((path) => ![LOOSE.mod, ...others].some((other) => isUnder(path, other)));
   const manifests = paths.filter(isManifest);
   const setups = paths.filter((path) => nameOf(path) === SETUP);
-  const game = paths.map((path) => /^(.*?)\/?(?:\bugc_mods\/|\bdata\/databundles\/scripts\.zip$)/.exec(path)?.[1]);
-  const install = game.find((folder) => folder !== undefined) ?? null;
+  const game = paths.map((path) => INSIDE_GAME.exec(path)?.[1]).find(Boolean) ?? null;
   const isInstalled = (folder: string): boolean =>
-    install !== null && ["mods", "ugc_mods"].some((name) => isUnder(folder, install ? `${install}/${name}` : name));
+    game !== null && ["mods", "ugc_mods"].some((name) => isUnder(folder, `${game}/${name}`));
   const mods = unique([...manifests.map(folderOf), ...setups].map(folderOf)).filter((folder) => !isInstalled(folder));
   return {
-    place: { game: install, mods },
+    place: { game, mods },
     manifests,
     hasSetup: setups.length > 0,
-    isWhole: manifests.some((path) => !isUnder(path, LOOSE.mods) && folderOf(folderOf(path)) !== ""),
+    isWhole: manifests.some((path) => ![LOOSE.mods, LOOSE.top].includes(folderOf(folderOf(path)))),
   };
 }

@@ -1,7 +1,7 @@
 /** All that the user has opened, changed and chosen, with its undo. Every answer on the page follows from it. */
 
 import { computed, signal } from "@preact/signals";
-import { type Files, clustersIn, visiblePaths } from "./layout.js";
+import { type Files, clustersIn, isManifest, isUnder, visiblePaths } from "./layout.js";
 import { SAMPLE } from "./sample/files.js";
 import { type Bytes, sameBytes } from "./text.js";
 import type { Picks } from "./worker/fields.js";
@@ -31,9 +31,10 @@ export const NO_CHOICES = { modId: "", picks: {} };
 const MAX_UNDO = 200;
 
 export function opened(files: Files): Omit<Work, "locale" | "encoding"> {
-  const cluster = clustersIn(files)[0] ?? "";
-  const paths = visiblePaths(files);
-  const shown = paths.find((path) => path.startsWith(`${cluster}/`)) ?? paths[0] ?? "";
+  const [paths, clusters] = [visiblePaths(files), clustersIn(files)];
+  const holds = (folder: string) => (path: string) => isUnder(path, folder);
+  const cluster = clusters.find((folder) => paths.some(holds(folder))) ?? clusters[0] ?? "";
+  const shown = paths.find(cluster ? holds(cluster) : isManifest) ?? paths[0] ?? "";
   return { id: Math.random(), files, originals: files, shown, cluster, shard: "", openMod: "", ...NO_CHOICES };
 }
 
@@ -77,10 +78,10 @@ function travel(from: typeof past, to: typeof past): void {
 export const undo = travel.bind(null, past, future);
 export const redo = travel.bind(null, future, past);
 
-const changesIn = ({ files, originals }: Work): Files =>
-  Object.fromEntries(Object.entries(files).filter(([path, bytes]) => !sameBytes(bytes, originals[path])));
-
-export const changes = computed(() => changesIn(work.value));
+export const changes = computed((): Files => {
+  const { files, originals } = work.value;
+  return Object.fromEntries(Object.entries(files).filter(([path, bytes]) => !sameBytes(bytes, originals[path])));
+});
 
 const saved = new WeakSet<Bytes>();
 

@@ -3,7 +3,7 @@
 import { computed } from "@preact/signals";
 import { useMemo, useState } from "preact/hooks";
 import { report } from "../answers.js";
-import { clustersIn, isUnder, visiblePaths } from "../layout.js";
+import { clustersIn, isUnder, labelOf, visiblePaths } from "../layout.js";
 import { select, work } from "../state.js";
 import type { Report } from "../worker/report.js";
 import { Manifest } from "./manifest.js";
@@ -16,7 +16,7 @@ const workId = computed(() => work.value.id);
 
 function Scope({ shards = [] }: Report) {
   const { originals, files, cluster, shard, shown } = work.value;
-  const clusters = useMemo(() => clustersIn(originals).map((path) => [path, path] as const), [originals]);
+  const clusters = useMemo(() => clustersIn(originals).map((path) => [path, labelOf(path)] as const), [originals]);
   const items = [["", "All shards"] as const, ...shards.map(({ path, shard }) => [path, shard] as const)];
   const moveTo = (cluster: string, shard: string): void => {
     const first = visiblePaths(files).find((path) => isUnder(path, shard || cluster));

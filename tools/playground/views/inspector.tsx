@@ -13,7 +13,7 @@ import { showProblem, shownText } from "./editor.js";
 import { Tree } from "./tree.js";
 import { Batches, Export, Tabs } from "./widgets.js";
 
-const VIEWS: View[] = ["Problems", "Changes", "JSON", "Syntax tree", "Bytecode"];
+const VIEWS: View[] = ["Problems", "Changes", "JSON", "Tree", "Bytecode"];
 
 function Status() {
   const problems = report.value?.problems;

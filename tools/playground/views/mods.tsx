@@ -1,7 +1,7 @@
 /** The mods of a server. */
 
 import type { Json } from "dstlua";
-import { useId, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { addManifest, addMods, edit } from "../actions.js";
 import { MANIFEST, SETUP } from "../layout.js";
 import { select, work } from "../state.js";
@@ -25,7 +25,12 @@ function valueOf(typed: string): Json {
 /** Without a manifest, all that is known of an option is its name and its value. */
 function Value({ mod, name, value }: { mod: ServerMod; name: string; value: Json }) {
   const id = useId();
-  const [text, expect] = useExpected(mod, JSON.stringify(value));
+  const text = JSON.stringify(value);
+  const input = useRef<HTMLInputElement>(null);
+  // Only a new value overwrites the field, so that the answer to an earlier edit does not interrupt typing.
+  useLayoutEffect(() => {
+    if (input.current) input.current.value = text;
+  }, [text]);
   const set = (value: Json): void => edit({ kind: "set", id: mod.folder, paths: mod.paths, values: { [name]: value } });
   // A table or a damaged name would not come back from JSON as it was.
   const isExact = typeof value !== "object" && !`${name}${text}`.includes("\ufffd");
@@ -34,10 +39,10 @@ function Value({ mod, name, value }: { mod: ServerMod; name: string; value: Json
       <label for={id}>{name || '""'}</label>
       <input
         id={id}
-        value={text}
+        ref={input}
         readOnly={!isExact}
         spellcheck={false}
-        onInput={(event) => expect(event.currentTarget.value)}
+
         onChange={(event) => set(valueOf(event.currentTarget.value))}
       />
       {isExact && <Unset label={name} onClick={() => set(null)} />}

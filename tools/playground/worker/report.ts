@@ -9,7 +9,7 @@ import { type LoneMod, loneMod } from "./manifest.js";
 import { type Mods, modsOf } from "./mods.js";
 import { type World, worldOf } from "./world.js";
 
-export type View = "Problems" | "Changes" | "JSON" | "Syntax tree" | "Bytecode";
+export type View = "Problems" | "Changes" | "JSON" | "Tree" | "Bytecode";
 export type Problem = Omit<dstlua.Diagnostic, "code">;
 
 interface ServerParts {
@@ -35,7 +35,8 @@ const NEEDS_INSTALL: dstlua.Code[] = ["not-installed", "missing-dependency", "mi
 function serverParts(work: Work, options: dstlua.Options): ServerParts {
   const install = installOf(work.files, work.cluster);
   const server = (path: string) => new Server(work.files, { ...install.place, path }, options);
-  const all = orNothing(() => server(work.cluster).world.show().rows) ?? [];
+  const all = orNothing(() => server(work.cluster).world.show().rows);
+  if (!all) return {};
   const worlds = all.filter(({ path }) => !work.shard || path === work.shard);
   const scope = server(work.shard || work.cluster);
   // A form for a file that was not opened would make a new one, to be copied over the real one.
@@ -99,7 +100,7 @@ export function report(work: Work, view: View): Report {
       if (result instanceof DstluaError && result.partial === undefined) throw result;
       return JSON.stringify(result instanceof DstluaError ? result.partial : result, null, 2);
     },
-    "Syntax tree": () => dstlua.tree(source, own).root,
+    Tree: () => dstlua.tree(source, own).root,
     Bytecode: () => dstlua.listing(source, own),
   };
   const detail = attempt<Report["detail"]>(details[view]);
