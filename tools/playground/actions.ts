@@ -41,7 +41,7 @@ function replace(files: Files): void {
   if (hasLost) notice.value = { text: "Your changes to the earlier files were not saved. Undo brings them back." };
 }
 
-/** Reads the files, and gives each that came without a folder the place and the name under which the game would read it. */
+/** Reads the files. Each that came without a folder gets the place and the name that the game knows it by. */
 async function take(given: Given[]): Promise<Files> {
   const files = await readAll(given);
   const placed: Files = {};
@@ -74,7 +74,7 @@ export function startEmpty(): void {
 export const isLone = ({ files }: Work): boolean => Object.keys(files).length === 1;
 
 /** Text that is pasted over all of the sample, or of a lone file, is another file. */
-export function type(text: string, { isWhole, isPasted }: { isWhole: boolean; isPasted: boolean }): void {
+export function writeText(text: string, { isWhole, isPasted }: { isWhole: boolean; isPasted: boolean }): void {
   const [bytes, { files, shown, id }] = [encode(text), work.value];
   if (isWhole && isPasted && (id === SAMPLE_ID || isLone(work.value))) {
     inTurn(async () => replace({ [homeOf((await ask("guess", bytes)) ?? MANIFEST)]: bytes }));

@@ -46,14 +46,21 @@ async function walk(entry: FileSystemEntry): Promise<Given[]> {
 export async function readAll(given: Given[]): Promise<Files> {
   const readOne = async ({ path, read }: Given): Promise<[string, Bytes][]> => {
     if (path.includes("/") && !isNeeded(path)) return [[path, UNREAD]];
-    return unpacked(path, new Uint8Array(await (await read()).arrayBuffer()));
+    const bytes = new Uint8Array(await (await read()).arrayBuffer());
+    try {
+      return unpacked(path, bytes);
+    } catch {
+      // The library says what is wrong with a zip, and one bad mod does not keep a cluster from opening.
+      return [[path, bytes]];
+    }
   };
   return Object.fromEntries((await Promise.all(given.map(readOne))).flat());
 }
 
 /** A zip is a folder by another means: of a mod, or of a whole cluster. */
 function unpacked(path: string, bytes: Bytes): [string, Bytes][] {
-  if (String.fromCharCode(...bytes.subarray(0, 4)) !== "PK\x03\x04" || path.endsWith(SCRIPTS)) return [[path, bytes]];
+  const isZip = String.fromCharCode(...bytes.subarray(0, 4)) === "PK\x03\x04";
+  if (!isZip || path.endsWith(SCRIPTS)) return [[path, bytes]];
   const names = new Map<string, string>();
   const contents = unzipSync(bytes, {
     filter({ name, originalSize }) {

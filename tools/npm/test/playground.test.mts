@@ -90,6 +90,8 @@ onPlayground("edits one shard of a zipped cluster, and makes up no list of downl
   await it.choose("Shard", "Caves");
   await it.button(/^Torch/).click();
   await it.button("Remove this mod").click();
+  await it.field("Mod to add").fill("9");
+  await it.field("Mod to add").press("Enter");
   assert.doesNotMatch((await it.download("Download 1 changed file")).toString(), /workshop-7/);
   await it.choose("Shard", "All shards");
   await it.shows(".mod", /Torch.*Only in Master/);
@@ -109,6 +111,8 @@ onPlayground("takes a world's file, pasted too, a mod's zip, a save and bytecode
   assert.equal((await it.download()).toString(), worldgen("SURVIVAL_TOGETHER", "longday"));
   await it.open({ "workshop-7.zip": zipped({ "modinfo.lua": TORCH, "modmain.lua": "" }) });
   await it.shows("#entry", '["workshop-7"]');
+  await it.open({ "cut.zip": zipped({ "modinfo.lua": TORCH }).slice(0, 40) });
+  await it.shows("#problems .error", "cannot read this zip");
   await it.open({ "torch.luac": compile(manifestWith("", '"Compiled"')) });
   await it.shows("h3", "Compiled");
   await it.open({ "0000000002.meta": "return { clock = { cycles = 40 } }\0" });
@@ -252,27 +256,25 @@ onPlayground("marks problems in the text, and outlasts an endless loop", async (
   await it.shows("#problems .error", /limit of \d+ steps.*line 1/);
 });
 
-onPlayground(
-  "shows long text to its end and its edge, draws only what is in view, and opens at the top",
-  async (it) => {
-    const long = `${TORCH}\nrows = {}\n${'rows[#rows + 1] = { "a line that is long enough to be cut", locale }\n'.repeat(8000)}`;
-    await it.open({ "modinfo.lua": `${long}last = "the very end"` });
-    // Laying out every line at each key is what makes typing slow.
-    assert.ok((await it.field("Source").innerText()).length < long.length / 20);
-    for (const view of ["JSON", "Bytecode"]) {
-      await it.page.getByRole("radio", { name: view }).check();
-      await it.page.getByRole("textbox", { name: view }).press("Control+End");
-      await it.shows("#inspector .cm-line", "the very end");
-      assert.ok(await it.page.locator("#inspector .cm-scroller").evaluate((it) => it.scrollWidth === it.clientWidth));
-    }
-    await it.field("Source").press("Control+End");
-    await it.shows("#source", "the very end");
-    await it.open({ "modinfo.lua": long.replace("Torch", "Candle") });
-    await it.shows("#source", "Candle");
-    const scrollers = it.page.locator(".cm-scroller, .body");
-    assert.ok(await scrollers.evaluateAll((all) => all.every(({ scrollTop }) => scrollTop === 0)));
-  },
-);
+onPlayground("shows all of a long text, draws only what is in view, and opens at the top", async (it) => {
+  const line = 'rows[#rows + 1] = { "a line that is long enough to be cut", locale }\n';
+  const long = `${TORCH}\nrows = {}\n${line.repeat(8000)}`;
+  await it.open({ "modinfo.lua": `${long}last = "the very end"` });
+  // Laying out every line at each key is what makes typing slow.
+  assert.ok((await it.field("Source").innerText()).length < long.length / 20);
+  for (const view of ["JSON", "Bytecode"]) {
+    await it.page.getByRole("radio", { name: view }).check();
+    await it.page.getByRole("textbox", { name: view }).press("Control+End");
+    await it.shows("#inspector .cm-line", "the very end");
+    assert.ok(await it.page.locator("#inspector .cm-scroller").evaluate((it) => it.scrollWidth === it.clientWidth));
+  }
+  await it.field("Source").press("Control+End");
+  await it.shows("#source", "the very end");
+  await it.open({ "modinfo.lua": long.replace("Torch", "Candle") });
+  await it.shows("#source", "Candle");
+  const scrollers = it.page.locator(".cm-scroller, .body");
+  assert.ok(await scrollers.evaluateAll((all) => all.every(({ scrollTop }) => scrollTop === 0)));
+});
 
 onPlayground("selects the source of a node in the tree", async (it) => {
   await it.open({ "modinfo.lua": `-- 火\n${TORCH}`.replaceAll("\n", "\r\n") });

@@ -7,7 +7,7 @@ import { Annotation, EditorState, type Text } from "@codemirror/state";
 import { EditorView, type ViewUpdate, drawSelection, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { computed, effect } from "@preact/signals";
 import type { ByteRange } from "dstlua";
-import { type } from "../actions.js";
+import { writeText } from "../actions.js";
 import { isCurrent, report } from "../answers.js";
 import { select, work } from "../state.js";
 import { decode, encode } from "../text.js";
@@ -27,7 +27,7 @@ function onUpdate({ docChanged, transactions, changes, startState, state }: View
   let removed = 0;
   changes.iterChangedRanges((from, to) => (removed += to - from));
   const isPasted = transactions.some((it) => it.isUserEvent("input.paste"));
-  type(state.sliceDoc(), { isWhole: removed === startState.doc.length, isPasted });
+  writeText(state.sliceDoc(), { isWhole: removed === startState.doc.length, isPasted });
 }
 
 /** A file keeps its line ends. One that mixes them shows its carriage returns. */

@@ -9,7 +9,7 @@ import { editor } from "./editor.js";
 import { Menu, Picker } from "./widgets.js";
 
 const LOCALES = Object.entries({
-  "": "Default language",
+  "": "Language",
   en: "English",
   zh: "简体中文",
   zht: "繁體中文",

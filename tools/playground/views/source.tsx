@@ -31,7 +31,7 @@ export function Source() {
       </div>
       <p class="aside" hidden={isExact}>
         {text
-          ? "This file is not UTF-8, so typing in it would damage it. Choose its encoding above; the forms keep its bytes."
+          ? "This file is not UTF-8, so only the forms can change it safely. Choose its encoding above."
           : "This file is not plain text. See Problems and JSON."}
       </p>
       <div class="code" ref={parent} hidden={!shown} />
