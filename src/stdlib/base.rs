@@ -59,8 +59,8 @@ fn assert(vm: &mut Vm, args: Args) -> Result<Outcome> {
         value if value.is_truthy() => Ok(Outcome::Pushed(args.count())),
         _ => {
             // PUC Lua takes the message as a C string.
-            let message =
-                args.optional(vm, 2, Args::bytes)?.and_then(|text| text.split(|&byte| byte == 0).next());
+            let message = args.optional(vm, 2, Args::bytes)?;
+            let message = message.as_deref().and_then(|text| text.split(|&byte| byte == 0).next());
             Err(vm.error(message.unwrap_or(b"assertion failed!")))
         }
     }
@@ -91,7 +91,7 @@ impl Default for Stepping {
 fn step_collector(vm: &mut Vm, kibibytes: i64) -> Result<bool> {
     let allocated = vm.heap.allocated();
     let stepping = vm.extension::<Stepping>();
-    let bytes = kibibytes.max(4).saturating_mul(1024).saturating_mul(stepping.multiplier.max(40)) / 100;
+    let bytes = kibibytes.max(1).saturating_mul(1024).saturating_mul(stepping.multiplier.max(40)) / 100;
     stepping.saved_bytes = stepping.saved_bytes.saturating_add(bytes.try_into().unwrap_or(usize::MAX));
     if stepping.saved_bytes < allocated {
         return Ok(false);
@@ -101,7 +101,8 @@ fn step_collector(vm: &mut Vm, kibibytes: i64) -> Result<bool> {
 }
 
 fn collect_garbage(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    let option = args.optional(vm, 1, Args::bytes)?.unwrap_or(b"collect");
+    let option = args.optional(vm, 1, Args::bytes)?;
+    let option = option.as_deref().unwrap_or(b"collect");
     let amount = args.integer_or(vm, 2, 0)?;
     match option {
         b"collect" => vm.collect()?,
@@ -170,7 +171,10 @@ fn iterate(
 
 fn next(vm: &mut Vm, args: Args) -> Result<Outcome> {
     let table = args.table(vm, 1)?;
-    let start = table.cursor_after(args.get(vm, 2)).ok_or_else(|| vm.raise_text("invalid key to 'next'"))?;
+    let start = match args.get(vm, 2).present() {
+        Some(key) => table.cursor_after(key).ok_or_else(|| vm.raise_text("invalid key to 'next'"))?,
+        None => table.first_cursor(&mut vm.heap),
+    };
     let mut cursor = start;
     let pair = table.next(&mut cursor);
     vm.charge(cursor - start)?;
@@ -247,7 +251,7 @@ fn to_number(vm: &mut Vm, args: Args) -> Result<Outcome> {
         let value = args.any(vm, 1)?;
         return one(vm.coerce_to_number(value)?);
     }
-    let (text, base) = (args.bytes(vm, 1)?, args.integer(vm, 2)?);
+    let (text, base) = (&*args.bytes(vm, 1)?, args.integer(vm, 2)?);
     if !(2..=36).contains(&base) {
         return Err(vm.bad_argument(2, "base out of range"));
     }
