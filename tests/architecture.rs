@@ -4,23 +4,41 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     fs,
     iter::Peekable,
-    path::Path,
+    path::{Path, PathBuf},
     slice::Iter,
 };
 
 /// The names from the crate's root to a module or an item.
 type Route = Vec<String>;
 
-/// Each module under `route`, with the routes inside the crate that its code names.
-fn modules(route: &[String]) -> BTreeMap<Route, Vec<Route>> {
-    let path = Path::new("src").join(route.join("/"));
-    let file = if path.is_dir() { path.join("mod.rs") } else { path.with_extension("rs") };
-    let mut found = BTreeMap::from([(route.to_vec(), named(&fs::read_to_string(file).unwrap(), route))]);
-    for inner in fs::read_dir(&path).into_iter().flatten().map(|entry| entry.unwrap().path()) {
-        let name = inner.file_stem().unwrap().to_str().unwrap();
-        if name != "mod" && inner.extension().is_none_or(|extension| extension == "rs") {
-            found.extend(modules(&[route, &[name.into()]].concat()));
+/// Each module of `game`, with the routes inside the crate that its code names.
+fn modules() -> BTreeMap<Route, Vec<Route>> {
+    let mut found = BTreeMap::<_, Vec<_>>::new();
+    let mut pending = vec![(vec!["game".to_owned()], PathBuf::from("src/game/mod.rs"))];
+    while let Some((route, file)) = pending.pop() {
+        let source = fs::read_to_string(&file).unwrap();
+        // A module may have another file on each platform.
+        let mut paths = Vec::new();
+        for line in source.lines() {
+            if line.starts_with("#[")
+                && let Some((_, path)) = line.split_once("path = \"")
+            {
+                paths.extend(path.split('"').next().map(|path| file.with_file_name(path)));
+            } else if let ["mod", name] | [_, "mod", name] = line.split(' ').collect::<Vec<_>>()[..]
+                && let Some(name) = name.strip_suffix(';')
+            {
+                if paths.is_empty() {
+                    let folder = Path::new("src").join(route.join("/")).join(name);
+                    paths.push(if folder.is_dir() {
+                        folder.join("mod.rs")
+                    } else {
+                        folder.with_extension("rs")
+                    });
+                }
+                pending.extend(paths.drain(..).map(|path| ([&route[..], &[name.into()]].concat(), path)));
+            }
         }
+        found.entry(route.clone()).or_default().extend(named(&source, &route));
     }
     found
 }
@@ -89,12 +107,14 @@ fn circles(mut imports: BTreeSet<[String; 2]>) -> BTreeSet<[String; 2]> {
 
 #[test]
 fn no_files_or_folders_of_game_import_each_other_in_a_circle() {
-    assert_eq!(circles(imports(&modules(&["game".into()]))), BTreeSet::new());
+    let imports = imports(&modules());
+    assert!(imports.contains(&["game/server/handle", "game/server/cluster"].map(String::from)));
+    assert_eq!(circles(imports), BTreeSet::new());
 }
 
 #[test]
 fn only_the_sandbox_and_data_name_the_vm() {
-    let mut modules = modules(&["game".into()]);
+    let mut modules = modules();
     modules.retain(|_, routes| routes.iter().any(|route| route.first().is_some_and(|name| name == "vm")));
     let parts: BTreeSet<_> =
         modules.keys().map(|module| module.get(1).map_or("mod", String::as_str)).collect();
