@@ -59,7 +59,7 @@ impl Chunk {
             return Err(Error::past(Limit::Source, limits));
         }
         let name = [b"@", name.as_bytes()].concat();
-        match compile(source, preamble_length(source, dialect), dialect, limits.memory) {
+        match compile(source, preamble_length(source, dialect), dialect, limits.memory, false) {
             Ok(chunk) => Ok(Self(Arc::new(bytecode::Chunk { name, profile, ..chunk }))),
             Err(CompileError::Syntax(error)) => Err(explain_syntax_error(error, source, &name)),
             Err(CompileError::TooLarge) => Err(Error::past(Limit::Memory, limits)),

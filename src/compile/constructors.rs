@@ -33,7 +33,8 @@ struct Table {
 
 impl<'a> Compiler<'a> {
     pub(super) fn constructor(&mut self, node: Node<'a>) -> Operand {
-        let Some(template) = self.whole_template(node) else { return Operand::temporary(self.fields(node)) };
+        let template = if self.is_watched { None } else { self.whole_template(node) };
+        let Some(template) = template else { return Operand::temporary(self.fields(node)) };
         self.open(self.free(), Opcode::NewTable, 0, self.free(), template)
     }
 
@@ -81,6 +82,7 @@ impl<'a> Compiler<'a> {
     /// Adds an entry for `key` to the template. Gives the value, unless the entry could take it.
     #[inline(always)]
     fn template_entry(&mut self, key: u32, value: Element<'a>, may_hold_value: bool) -> Option<Operand> {
+        let may_hold_value = may_hold_value && !self.is_watched;
         let index = self.templates.entries.len();
         self.templates.entries.push(TemplateEntry { key, value: Constant::NIL });
         if value.as_node().is_some_and(|node| {

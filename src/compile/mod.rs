@@ -30,20 +30,22 @@ pub enum CompileError {
     TooLarge,
 }
 
-/// Compiles `source` after its first `preamble` bytes.
+/// Compiles `source` after its first `preamble` bytes. If it `is_watched` by a hook, the constant fields of
+/// tables get instructions too, so that their lines are seen.
 pub fn compile(
     source: &[u8],
     preamble: usize,
     dialect: Dialect,
     max_memory: usize,
+    is_watched: bool,
 ) -> Result<Chunk, CompileError> {
     let options = ParseOptions { dialect, preamble, max_errors: 1, max_memory };
     let tree = Tree::parse_with(source, options).map_err(|TooLarge| CompileError::TooLarge)?;
-    lower(&tree).map_err(CompileError::Syntax)
+    lower(&tree, is_watched).map_err(CompileError::Syntax)
 }
 
 /// Compiles a tree, or gives its first error.
-pub fn lower(tree: &Tree) -> Result<Chunk, SyntaxError> {
+fn lower(tree: &Tree, is_watched: bool) -> Result<Chunk, SyntaxError> {
     if let Some(error) = tree.errors().first() {
         return Err(error.clone());
     }
@@ -51,6 +53,7 @@ pub fn lower(tree: &Tree) -> Result<Chunk, SyntaxError> {
     let mut compiler = Compiler {
         tree,
         dialect: tree.dialect(),
+        is_watched,
         chunk: Chunk {
             dialect: tree.dialect(),
             source: Some(Source::new(text)),
@@ -81,6 +84,7 @@ pub fn lower(tree: &Tree) -> Result<Chunk, SyntaxError> {
 struct Compiler<'a> {
     tree: &'a Tree<'a>,
     dialect: Dialect,
+    is_watched: bool,
     chunk: Chunk,
     constants: constants::Constants,
     templates: templates::Templates,

@@ -89,7 +89,7 @@ pub fn load_chunk(
     let chunk = if is_binary {
         Chunk::load(body).map_err(|error| complain(vm, format!(": {error}")))?
     } else {
-        match compile(code, preamble, vm.dialect, vm.heap.room()) {
+        match compile(code, preamble, vm.dialect, vm.heap.room(), vm.is_watched()) {
             Ok(chunk) => Chunk { name: name.to_vec(), ..chunk }.compacted(),
             Err(CompileError::Syntax(error)) => {
                 let place = Place { file: bytecode::short_name(name), line: Some(error.line) };

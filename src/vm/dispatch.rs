@@ -359,6 +359,7 @@ impl Vm {
                 }
 
                 let mut opcode = (*at).opcode;
+                // Only a trap goes round again, for the instruction that it stands for.
                 loop {
                     match opcode {
                         Opcode::Trap => {

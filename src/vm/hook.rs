@@ -116,6 +116,11 @@ impl Vm {
         Outcome::Then(Step::Return { first: self.stack.top as u32 })
     }
 
+    /// Whether any thread has a hook.
+    pub fn is_watched(&self) -> bool {
+        !self.tracer.hooks.is_empty()
+    }
+
     pub(super) fn is_hooked(&self) -> bool {
         self.tracer.hooks.contains_key(&self.thread.as_ptr().addr())
     }
@@ -166,11 +171,8 @@ impl Vm {
         }
         self.announce(|_| is_counted, "count", None)?;
         let line_at = |index| closure.chunk().line_at(closure.prototype(), index);
-        // The jump that ends a loop has the line of its head, which is announced when it gets there.
-        let is_other = |before| match opcode {
-            Opcode::Loop => line_at(before) < line_at(index),
-            _ => line_at(before) != line_at(index),
-        };
+        // As in PUC Lua, a jump back has no line of its own.
+        let is_other = |before| opcode != Opcode::Loop && line_at(before) != line_at(index);
         let is_new_line = || before.is_none_or(|before| index <= before || is_other(before));
         self.announce(|events| events.lines && is_new_line(), "line", line_at(index))
     }

@@ -29,6 +29,9 @@ n = n + 0
 goto again]]
 print(table.concat(record("l", 0, lines), " "))
 
+-- Also of a table's constant fields.
+print(table.concat(record("l", 0, function() load "return {\na = 1,\nb = {\n2 },\n}"() end), " "))
+
 -- Calls and returns: tail calls, native functions, and those that call on.
 local function leaf() return math.abs(-1) end
 local function branch() return leaf() end
