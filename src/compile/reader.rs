@@ -22,7 +22,9 @@ impl<'a> Reader<'a> {
         reader
     }
 
-    #[inline(always)]
+    // It has very many callers, and the WebAssembly module must stay small.
+    #[cfg_attr(target_family = "wasm", inline(never))]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn advance(&mut self) {
         loop {
             self.next = self.rest.next();
