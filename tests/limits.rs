@@ -105,7 +105,7 @@ fn a_script_stops_at_the_same_point_every_time() {
     let source = b"n = 0 local t = {} while true do n = n + 1 t[{}] = nil t['k' .. n % 999] = { ('x'):rep(n % 300) } end";
     let reached = || {
         let mut json = Vec::new();
-        let mut evaluation = Evaluation::new(&game::compile(source, &options).unwrap(), &options).unwrap();
+        let evaluation = Evaluation::new(&game::compile(source, &options).unwrap(), &options).unwrap();
         assert!(evaluation.error().unwrap().message().contains("--max-steps"));
         evaluation.write_json(&mut json, &mut Vec::new()).unwrap();
         json
