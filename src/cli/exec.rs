@@ -46,10 +46,11 @@ pub struct Exec {
 
 /// Whether `words` are a command line of `lua`: by the program's name, or because a script has started its own
 /// interpreter. Nothing else is, so that a slip never runs a stranger's file outside the sandbox.
-pub fn is_implied(words: &[OsString], is_command: impl FnOnce(&OsString) -> bool) -> bool {
+pub fn is_implied(words: &[OsString], has_command: bool) -> bool {
     let name = words.first().and_then(|program| Path::new(program).file_name()?.to_str()).unwrap_or_default();
+    let asks_about_dstlua = words.get(1).is_some_and(|word| ["help", "--help", "--version"].iter().any(|it| word == it));
     matches!(name.trim_end_matches(".exe"), "lua" | "lua5.2")
-        || (env::var_os(Interpreter::MARKER).is_some() && !words.get(1).is_some_and(is_command))
+        || (env::var_os(Interpreter::MARKER).is_some() && !has_command && !asks_about_dstlua)
 }
 
 impl Exec {

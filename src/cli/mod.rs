@@ -25,6 +25,7 @@ use std::ffi::OsString;
 #[command(
     name = "dstlua",
     version,
+    defer = true,
     max_term_width = 100,
     after_help = "\
 Examples:
@@ -52,12 +53,13 @@ enum Command {
 
 /// Runs the command line `words`, whose first is the program, and gives the exit status.
 pub fn main(mut words: Vec<OsString>) -> u8 {
-    let grammar = Command::command();
-    let is_command = |word: &OsString| {
-        grammar.find_subcommand(word).is_some() || ["help", "--help", "--version"].iter().any(|it| word == it)
-    };
-    if exec::is_implied(&words, is_command) {
+    let mut grammar = Command::command();
+    let has_command = words.get(1).is_some_and(|word| grammar.find_subcommand(word).is_some());
+    if exec::is_implied(&words, has_command) {
         words.insert(1, "exec".into());
+    } else if !has_command {
+        // Most runs are short, so only the help pays for building every command.
+        grammar.build();
     }
     let matches = grammar.get_matches_from(&words);
     let outcome = match Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {

@@ -188,8 +188,6 @@ impl Vm {
                             && !value.get().is_nil()
                         {
                             register!(a) = value.get();
-                        } else if object.as_table().is_some_and(|table| table.surely_gives_nil(key)) {
-                            register!(a) = Value::NIL;
                         } else if let Some(value) = self.inherited_field(object, key, hint!()) {
                             register!(a) = value;
                         } else {
@@ -319,13 +317,6 @@ impl Vm {
                                         self.stack.frames.set_len(self.stack.frames.len() - 1);
                                         *self.stack.slots.as_mut_ptr().add(slot) = result;
                                         self.stack.top = slot + 1;
-                                        registers =
-                                            self.stack.slots.as_mut_ptr().add(self.top_frame().base as usize);
-                                        continue 'fetch;
-                                    }
-                                    Outcome::Pushed(_) if wanted == 1 => {
-                                        self.stack.frames.set_len(self.stack.frames.len() - 1);
-                                        self.stack.top = slot;
                                         registers =
                                             self.stack.slots.as_mut_ptr().add(self.top_frame().base as usize);
                                         continue 'fetch;

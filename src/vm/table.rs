@@ -172,12 +172,6 @@ impl Table {
         if self.filter.get() & filter_bit(key) == 0 { None } else { self.search(key) }
     }
 
-    /// Whether indexing by a string gives nil, where that shows at a glance.
-    #[inline(always)]
-    pub(super) fn surely_gives_nil(&self, key: Value) -> bool {
-        self.metatable().is_none() && self.filter.get() & filter_bit(key) == 0
-    }
-
     /// As `find`, for a key that may be zero. That is one key, with the sign that it was first given.
     #[inline(always)]
     fn find_equal(&self, key: Value) -> Option<usize> {
