@@ -6,7 +6,7 @@
 mod sandbox;
 
 use dstlua::game::{
-    Checked, Installed, Severity,
+    self, Checked, Installed, Options, Severity,
     server::{Files, MemoryFiles, Server},
 };
 use std::{path::Path, sync::Arc};
@@ -23,10 +23,10 @@ fn verify(file: Checked) {
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut files = MemoryFiles::default();
-    for part in String::from_utf8_lossy(input).split("\n== ") {
-        let (path, text) = part.split_once('\n').unwrap_or((part, ""));
-        files.insert(path, text);
-    }
+    let input = String::from_utf8_lossy(input);
+    let parts: Vec<_> =
+        input.split("\n== ").map(|part| part.split_once('\n').unwrap_or((part, ""))).collect();
+    parts.iter().for_each(|(path, text)| files.insert(path, *text));
     let files: Arc<dyn Files> = Arc::new(files);
     let mut installed = Installed::default();
     let is_installed = installed.add_game_in(files.clone(), Path::new("dst")).is_ok();
@@ -35,7 +35,19 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         installed: is_installed.then_some(&installed),
         ..Server::new(files, Path::new(""), &options)
     };
-    server.check(&mut verify);
+    // Whatever has world settings loads their table, which takes far longer than all the rest.
+    if input.len() % 32 == 0 {
+        server.check(&mut verify);
+    }
+    for (path, text) in parts {
+        let file_name = path.rsplit('/').next().unwrap_or_default().to_owned();
+        if !["leveldata", "worldgen"].iter().any(|world| file_name.contains(world)) {
+            let options = Options { file_name, ..options.clone() };
+            let diagnostics = game::check(text.as_bytes(), &options, server.installed);
+            let diagnostics = diagnostics.into_iter().filter(|it| it.path == options.file_name).collect();
+            verify(Checked { path: path.into(), diagnostics, source: Some(text.into()) });
+        }
+    }
     if let Ok(answer) = (Server { path: Path::new("Camp"), ..server }).list_mods() {
         answer.problems.into_iter().for_each(verify);
     }

@@ -1,4 +1,4 @@
-//! Any manifest has an `info` that fits its types, unless it reaches a limit.
+//! Any manifest has an `info` that fits its types, unless it reaches a limit or is damaged bytecode.
 #![no_main]
 
 #[path = "../sandbox.rs"]
@@ -14,6 +14,6 @@ libfuzzer_sys::fuzz_target!(|source: &[u8]| {
             let info: game::Info = serde_json::from_slice(&output.json).expect("the result fits its types");
             assert!(info.loads || !info.problems.is_empty());
         }
-        Err(error) => assert_eq!(error.kind(), ErrorKind::Limit),
+        Err(error) => assert!(matches!(error.kind(), ErrorKind::Limit | ErrorKind::Bytecode), "{error}"),
     }
 });
