@@ -9,7 +9,8 @@ use std::{fs, path::PathBuf, process::Command};
 
 fn pages() -> Vec<PathBuf> {
     let files = ["docs", "spec"].into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
-    let files = files.map(|entry| entry.unwrap().path()).chain(["README.md".into()]);
+    let files =
+        files.map(|entry| entry.unwrap().path()).chain(["README.md".into(), "README.zh-CN.md".into()]);
     files.filter(|path| path.extension().is_some_and(|extension| extension == "md")).collect()
 }
 

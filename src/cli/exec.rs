@@ -48,7 +48,8 @@ pub struct Exec {
 /// interpreter. Nothing else is, so that a slip never runs a stranger's file outside the sandbox.
 pub fn is_implied(words: &[OsString], has_command: bool) -> bool {
     let name = words.first().and_then(|program| Path::new(program).file_name()?.to_str()).unwrap_or_default();
-    let asks_about_dstlua = words.get(1).is_some_and(|word| ["help", "--help", "--version"].iter().any(|it| word == it));
+    let asks_about_dstlua =
+        words.get(1).is_some_and(|word| ["help", "--help", "--version"].iter().any(|it| word == it));
     matches!(name.trim_end_matches(".exe"), "lua" | "lua5.2")
         || (env::var_os(Interpreter::MARKER).is_some() && !has_command && !asks_about_dstlua)
 }

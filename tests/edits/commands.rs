@@ -188,13 +188,17 @@ fn the_draft_of_a_killed_first_write_is_cleaned_up() {
 #[test]
 fn an_edit_says_that_it_waits_for_a_lock() {
     let folder = folder_with(&[("modoverrides.lua", OFF)]);
-    let lock = fs::File::open(folder.path().join("modoverrides.lua")).unwrap();
-    lock.lock().unwrap();
+    let path = folder.path().join("modoverrides.lua");
+    #[cfg(unix)]
+    let lock = fs::File::open(path).and_then(|file| file.lock().map(|()| file)).unwrap();
+    #[cfg(windows)]
+    let lock = fs::File::create(path.with_added_extension("dstlua-lock")).unwrap();
     let mut child = command(&folder, "mods enable 1").stderr(Stdio::piped()).spawn().unwrap();
     let mut messages = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     assert!(messages.next().unwrap().contains("modoverrides.lua: waiting for another program"));
     assert_eq!(child.try_wait().unwrap(), None);
-    lock.unlock().unwrap();
+    assert_eq!(read(&folder, "modoverrides.lua"), OFF);
+    drop(lock);
     assert!(child.wait().unwrap().success());
     assert_eq!((read(&folder, "modoverrides.lua"), messages.next()), (ON.into(), None));
 }

@@ -57,7 +57,8 @@ fn a_file_that_the_game_will_never_read_gets_a_warning() {
         "Camp/worldgenoverride.lua",
         "Camp/Master/save/modoverrides.lua",
     ] {
-        assert_eq!(problems(&on_disk(&[(stray, "")]), "Camp"), [format!("{stray} never-read")]);
+        // Where letter case makes no difference, the first is read too.
+        assert_eq!(problems(&on_disk(&[(stray, "return {}")]), "Camp"), [format!("{stray} never-read")]);
     }
     let harmless = ["Camp/adminlist.txt", "Camp/Master/server_log.txt", "Camp/Master/customcommands.lua"];
     assert_eq!(problems(&on_disk(&harmless.map(|path| (path, ""))), "Camp"), [""; 0]);

@@ -50,7 +50,11 @@ pub fn find_mods(paths: &[PathBuf]) -> Box<dyn Iterator<Item = FoundMod> + Send>
         return Box::new(search(path));
     }
     let mut mods: Vec<_> = paths.iter().flat_map(search).collect();
-    mods.sort_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
+    // Windows has two separators, which must sort alike.
+    let unified = |&byte: &u8| if byte == MAIN_SEPARATOR as u8 { b'/' } else { byte };
+    mods.sort_by_cached_key(|it| {
+        it.path.as_os_str().as_encoded_bytes().iter().map(unified).collect::<Vec<_>>()
+    });
     mods.dedup_by(|one, other| one.path == other.path);
     Box::new(mods.into_iter())
 }
@@ -106,7 +110,7 @@ impl Search {
             }
         }
         // `a-b/` sorts before `a/`, though `a` sorts before `a-b`.
-        let with_separator = |name: &OsStr| [name.as_encoded_bytes(), &[MAIN_SEPARATOR as u8]].concat();
+        let with_separator = |name: &OsStr| [name.as_encoded_bytes(), b"/"].concat();
         subfolders.sort_by_cached_key(|(name, _)| with_separator(name));
         self.pending.extend(
             subfolders

@@ -41,7 +41,10 @@ impl Strays {
     }
 
     fn reason(&self, name: &str, folder: &Listing, role: Role) -> Option<String> {
-        let misnamed = |right| format!("it opens only the exact name {right}");
+        let misnamed = |right: &str| {
+            let place = if name.eq_ignore_ascii_case(right) { "on Linux " } else { "" };
+            format!("{place}it opens only the exact name {right}")
+        };
         let is_like =
             |settings: &&str| name.to_ascii_lowercase().starts_with(settings) && !folder.has(settings);
         if let Some(settings) = [CLUSTER_SETTINGS, SHARD_SETTINGS].into_iter().find(is_like) {

@@ -15,6 +15,9 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use std::{collections::BTreeMap, path::Path};
 
+/// The preset that the game's menu shows in place of one whose mod is gone. Nobody chooses it.
+const PLACEHOLDER: &str = "MOD_MISSING";
+
 /// Everything for a form of world settings.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -151,7 +154,7 @@ impl WorldOptions {
         };
         Self {
             build: vocabulary.data().field("build").present().map(text),
-            presets: vocabulary.presets().map(preset).collect(),
+            presets: vocabulary.presets().map(preset).filter(|preset| preset.id != PLACEHOLDER).collect(),
             options: vocabulary.settings().map(WorldOption::of).collect(),
         }
     }
