@@ -22,7 +22,7 @@ fn outcome(chunk: Result<Chunk, Error>, options: &Options) -> Value {
         let message = error.message().split("; the game gives").next();
         json!({ "line": error.line(), "message": message })
     };
-    let mut evaluation = match chunk {
+    let evaluation = match chunk {
         Ok(chunk) => Evaluation::new(&chunk, options).unwrap(),
         Err(error) => return by_value(json!({ "error": describe(&error), "globals": {} })),
     };
