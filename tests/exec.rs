@@ -173,6 +173,15 @@ fn finalizers_run_at_the_end_unless_exit_says_otherwise() {
     exec(&["-e", object, "-e", "os.exit(3, true)"], "").code(3).stdout("closed\n");
 }
 
+/// The program would read this test's input, which stays open.
+#[cfg(unix)]
+#[test]
+fn exit_does_not_wait_for_the_other_end_of_a_pipe() {
+    let mut child = spawn("pipe = io.popen 'cat' os.exit(5)");
+    let _input = child.stdin.take();
+    assert_eq!(child.wait().unwrap().code(), Some(5));
+}
+
 #[test]
 fn exit_flushes_open_files() {
     let folder = tempfile::tempdir().unwrap();

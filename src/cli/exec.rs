@@ -44,8 +44,8 @@ pub struct Exec {
     script: Vec<OsString>,
 }
 
-/// Whether `words` are a command line of `lua`: by the program's name, or because a script has started its own
-/// interpreter. Nothing else is, so that a slip never runs a stranger's file outside the sandbox.
+/// Whether `words` are a command line of `lua`: by the program's name, or because a script has started this
+/// program. Anywhere else, a forgotten command must not run a stranger's file outside the sandbox.
 pub fn is_implied(words: &[OsString], has_command: bool) -> bool {
     let name = words.first().and_then(|program| Path::new(program).file_name()?.to_str()).unwrap_or_default();
     let asks_about_dstlua =

@@ -33,7 +33,8 @@ pub fn read_limited(stream: &mut dyn Read, expected: u64, limits: &Limits) -> Re
 /// The path from the root, without `..`. Links are not resolved, as the game sees their names.
 pub fn absolute(path: &Path) -> PathBuf {
     let mut whole = PathBuf::new();
-    for component in std::path::absolute(path).as_deref().unwrap_or(path).components() {
+    // The folder of a bare name is empty, which `absolute` refuses.
+    for component in std::path::absolute(Path::new(".").join(path)).as_deref().unwrap_or(path).components() {
         match component {
             Component::ParentDir => _ = whole.pop(),
             Component::CurDir => {}

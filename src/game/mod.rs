@@ -27,6 +27,7 @@ mod source;
 mod world;
 
 pub use diagnostics::{Checked, Code, Diagnostic, Problem, Severity};
+pub(crate) use modinfo::is_zip;
 pub use modinfo::{Choice, Dependency, GameMode, Icon, Info, OptionRow, RowKind, Scope, info, info_json};
 pub use profile::Profile;
 pub use sandbox::{Evaluation, Options, Output, compile, read, run, run_inspecting, tree};

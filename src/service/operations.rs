@@ -9,14 +9,22 @@ use crate::{
     game::{
         self, Checked, Installed, Options, Output,
         edit::{self, Edit},
-        server::{Answer, FileError, Files, MemoryFiles, Plan, Server},
+        server::{Answer, FileError, Files, MemoryFiles, Plan, Server, normal},
     },
     json,
     syntax::Format,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, value::RawValue};
-use std::{collections::BTreeMap, io::Read, path::Path, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    io::Read,
+    path::{MAIN_SEPARATOR, Path, PathBuf},
+    sync::Arc,
+};
+
+/// What a source that is a zip is called, which gives its mod the default name.
+const ZIP_NAME: &str = "mod.zip";
 
 /// Answers the JSON of a request, as `spec/schemas/request.json` describes it. A failure is in the notes.
 pub fn serve(request: &str, host: Host) -> Response {
@@ -56,6 +64,8 @@ struct Call<'a> {
     switches: Switches,
     options: Options,
     host: Host,
+    /// The caller's own spelling of each attached file's path.
+    spellings: Option<BTreeMap<PathBuf, String>>,
     response: &'a mut Response,
 }
 
@@ -64,10 +74,16 @@ impl<'a> Call<'a> {
         let (settings, switches) = Settings::from_json(&request.options, spelling)?;
         let file_name = settings.reading.file_name.clone().unwrap_or_else(|| "input".into());
         let options = Options { file_name, spelling, ..settings.options() };
-        Ok(Self { request, settings, switches, options, host, response })
+        Ok(Self { request, settings, switches, options, host, spellings: None, response })
     }
 
     fn perform(&mut self) -> Result<()> {
+        if let Some(source) = self.request.source.filter(|&source| self.is_zipped_mod(source)) {
+            let files = Some([(ZIP_NAME.into(), source)].into());
+            self.request.source = None;
+            self.request.server =
+                Some(ServerFiles { files, path: ZIP_NAME.into(), game: None, mods: Vec::new() });
+        }
         match (self.request.source, self.request.server.take(), self.request.operation) {
             (Some(source), None, _) => self.on_source(&self.read(source)?),
             (None, Some(server), _) => self.on_server(server).map_err(|FileError { path, error, .. }| {
@@ -79,6 +95,14 @@ impl<'a> Call<'a> {
             }
             _ => Err(usage("a request needs a source or a server")),
         }
+    }
+
+    fn is_zipped_mod(&self, attachment: usize) -> bool {
+        use Operation::{Check, Compile, Info, Listing, Run, Tree};
+        let mut start = [0; 4];
+        matches!(self.request.operation, Run | Compile | Listing | Tree | Info | Check)
+            && (self.host.attachments)(attachment).read_exact(&mut start).is_ok()
+            && game::is_zip(&start)
     }
 
     /// One byte past the limit is enough to be refused.
@@ -121,6 +145,7 @@ impl<'a> Call<'a> {
                 id: id.clone(),
                 manifest: self
                     .read(self.request.manifest.ok_or_else(|| usage("choices need a manifest"))?)?,
+                locale: self.settings.environment.locale.clone(),
                 choices: BTreeMap::deserialize(values)
                     .map_err(|_| usage("choices go from the position of a row to that of its choice"))?,
             },
@@ -192,6 +217,7 @@ impl<'a> Call<'a> {
 
     fn attached_files(&mut self, attached: BTreeMap<String, usize>) -> Arc<dyn Files> {
         self.host.write = None;
+        self.spellings = Some(attached.keys().map(|path| (normal(path.as_ref()), path.clone())).collect());
         let mut files = MemoryFiles::default();
         for (path, attachment) in attached {
             let attachments = self.host.attachments.clone();
@@ -270,7 +296,16 @@ impl<'a> Call<'a> {
     fn changes(&mut self, plan: &Plan, server: &Server) -> Result<(), FileError> {
         let Response { attachments, notes, .. } = self.response;
         for update in self.host.write.map_or_else(|| plan.preview(&*server.files), |write| write(plan))? {
-            let path = update.path.to_string_lossy().into_owned();
+            let path = match &self.spellings {
+                None => update.path.to_string_lossy().into_owned(),
+                Some(spellings) => {
+                    let path = normal(&update.path);
+                    spellings
+                        .get(&path)
+                        .cloned()
+                        .unwrap_or_else(|| path.to_string_lossy().replace(MAIN_SEPARATOR, "/"))
+                }
+            };
             notes.warnings.extend(update.edited.warnings.iter().map(|warning| format!("{path}: {warning}")));
             if update.is_change() {
                 notes.paths.push(path);

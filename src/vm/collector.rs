@@ -99,7 +99,7 @@ impl Vm {
         }
         // Sweeping may drop Rust values that hold pins.
         drop(pinned);
-        marker.propagate();
+        self.tracer.propagate(&mut marker);
 
         // An object that comes back for its finalizer is already gone from weak values, but not yet
         // from weak keys.
@@ -108,7 +108,7 @@ impl Vm {
             collector.finalizable.extract_if(.., |object| !marker.has_reached(*object)).collect();
         doomed.iter().for_each(|&object| marker.visit(object));
         collector.doomed.extend(doomed.into_iter().rev());
-        marker.propagate();
+        self.tracer.propagate(&mut marker);
         let (work, owned) = marker.finish();
 
         let strings = &mut self.interner.strings;

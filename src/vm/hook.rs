@@ -6,7 +6,8 @@
 #![cfg_attr(target_family = "wasm", allow(dead_code, reason = "WebAssembly has no `debug` library"))]
 
 use super::{
-    Closure, Fault, Gc, Outcome, Pin, Program, Result, Status, Thread, Value, Vm, call::Step, object::Colour,
+    Closure, Fault, Gc, Outcome, Program, Result, Status, Thread, Value, Vm, call::Step, marker::Marker,
+    object::Colour,
 };
 use crate::bytecode::{Instruction, Opcode, Operand};
 use std::{
@@ -32,7 +33,7 @@ pub struct Events {
 
 struct Hook {
     thread: Gc<Thread>,
-    function: Pin,
+    function: Value,
     events: Events,
     countdown: u32,
     /// The depth and the index of the last instruction that ran.
@@ -46,7 +47,8 @@ pub(super) struct Tracer {
     programs: Vec<Gc<Program>>,
     traps_all: bool,
     needless_traps: u32,
-    is_in_hook: bool,
+    /// The threads whose hooks are running.
+    busy: Vec<Gc<Thread>>,
     interruption: Option<Arc<AtomicBool>>,
 }
 
@@ -55,6 +57,20 @@ impl Tracer {
         self.programs.push(program);
         if self.traps_all || self.interruption.is_some() {
             self.lay_traps(program);
+        }
+    }
+
+    /// Finishes marking. A hook lives as long as its thread, and may lead to more threads.
+    pub fn propagate(&self, marker: &mut Marker) {
+        loop {
+            marker.propagate();
+            let is_due =
+                |hook: &&Hook| marker.has_reached(hook.thread.into()) && !marker.has_reached(hook.function);
+            let due: Vec<_> = self.hooks.values().filter(is_due).map(|hook| hook.function).collect();
+            if due.is_empty() {
+                return;
+            }
+            due.into_iter().for_each(|function| marker.visit(function));
         }
     }
 
@@ -95,8 +111,7 @@ impl Vm {
             self.tracer.hooks.remove(&address);
             return;
         };
-        let hook =
-            Hook { thread, function: self.pin(function), events, countdown: events.count, last: (0, 0) };
+        let hook = Hook { thread, function, events, countdown: events.count, last: (0, 0) };
         self.tracer.hooks.insert(address, hook);
         if !self.tracer.traps_all {
             self.tracer.trap_all(true);
@@ -108,7 +123,7 @@ impl Vm {
 
     pub fn hook(&self, thread: Gc<Thread>) -> Option<(Value, Events)> {
         let hook = self.tracer.hooks.get(&thread.as_ptr().addr())?;
-        Some((self.pinned(&hook.function)?, hook.events))
+        Some((hook.function, hook.events))
     }
 
     /// Ends a native function with no results, in a way that a hook sees.
@@ -141,7 +156,7 @@ impl Vm {
             if tracer.needless_traps == 0 {
                 tracer.trap_all(false);
             }
-        } else if tracer.traps_all && !tracer.is_in_hook {
+        } else if tracer.traps_all && !tracer.busy.contains(&self.thread) {
             let before = ((saved.addr() - closure.code.addr()) / size_of::<Instruction>()).checked_sub(1);
             self.announce_instruction(closure, before, index, opcode)?;
             if matches!(opcode, Opcode::Return | Opcode::ReturnNothing | Opcode::ReturnOne) {
@@ -193,14 +208,16 @@ impl Vm {
         name: &str,
         line: Option<u32>,
     ) -> Result<()> {
-        let hook = self.hook(self.thread).filter(|&(_, events)| !self.tracer.is_in_hook && is_wanted(events));
+        let hook = self
+            .hook(self.thread)
+            .filter(|&(_, events)| !self.tracer.busy.contains(&self.thread) && is_wanted(events));
         let Some((function, _)) = hook else { return Ok(()) };
         let arguments = [self.string(name)?, line.map(i64::from).into()];
         let top = self.stack.top;
         self.stack.top = top.max(self.stack.frame().end());
-        self.tracer.is_in_hook = true;
+        self.tracer.busy.push(self.thread);
         let outcome = self.call_one(function, &arguments);
-        self.tracer.is_in_hook = false;
+        self.tracer.busy.pop();
         outcome.map(|_| self.stack.top = top)
     }
 }

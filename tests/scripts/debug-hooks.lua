@@ -73,3 +73,21 @@ print(coroutine.resume(coroutine.create(function()
   debug.sethook(function() coroutine.yield() end, "l")
   return 1
 end)))
+
+-- A coroutine that a hook resumes has its own hook all the same.
+debug.sethook(function()
+  debug.sethook()
+  local inner = coroutine.create(function() while true do end end)
+  debug.sethook(inner, stop, "", 100)
+  print(coroutine.resume(inner))
+end, "", 1)
+
+-- A hook does not keep its coroutine alive.
+local alive = setmetatable({}, { __mode = "k" })
+for _ = 1, 3 do
+  local own = coroutine.create(print)
+  alive[own] = true
+  debug.sethook(own, function() return own end, "l")
+end
+collectgarbage()
+print(next(alive))

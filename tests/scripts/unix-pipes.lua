@@ -13,3 +13,7 @@ print(pipe:write("and ", "piped"):close())
 print(io.open(second):read "*a")
 print(file:close(), os.remove(first), os.remove(second))
 print(io.popen("true", "x"))
+
+pipe = io.popen("cat", "w")
+print "before"
+pipe:write("from the program\n"):close()

@@ -218,3 +218,12 @@ fn files_in_memory_get_the_answers_that_the_disk_gets() {
         }
     });
 }
+
+#[test]
+fn a_bare_name_is_the_same_as_one_under_the_current_folder() {
+    let folder = on_disk(&[("Camp/Master/worldgenoverride.lua", "return {")]);
+    for path in ["worldgenoverride.lua", "./worldgenoverride.lua"] {
+        let done = crate::support::dstlua(&folder.path().join("Camp/Master"), &["check", path], b"");
+        assert_eq!((done.status, &*done.out), (1, "checked 1 file: 1 error, 0 warnings\n"), "{path}");
+    }
+}

@@ -16,14 +16,14 @@ fn compare(
     mut ours: impl FnMut() -> Result<()>,
     mut theirs: impl FnMut() -> Result<()>,
 ) -> Result<()> {
-    let mut times = [[0.0; ROUNDS]; 2];
-    for round in 0..ROUNDS {
-        for (engine, work) in
-            [&mut ours as &mut dyn FnMut() -> Result<()>, &mut theirs].into_iter().enumerate()
+    let mut times = [Vec::new(), Vec::new()];
+    for _ in 0..ROUNDS {
+        for (work, times) in
+            [&mut ours as &mut dyn FnMut() -> Result<()>, &mut theirs].into_iter().zip(&mut times)
         {
             let start = Instant::now();
             work()?;
-            times[engine][round] = start.elapsed().as_secs_f64() / f64::from(count);
+            times.push(start.elapsed().as_secs_f64() / f64::from(count));
         }
     }
     times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));

@@ -141,3 +141,12 @@ func TestLinksNeitherLeakNorLoop(t *testing.T) {
 	equal(t, len(problems), 1)
 	contains(t, problems[0].Message, "link")
 }
+
+func TestAnFSMayBeJustOneShard(t *testing.T) {
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "server.ini"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	changes := must(dstlua.Server{FS: os.DirFS(folder), Path: "."}.SetWorld(map[string]any{"day": "longday"}))
+	contains(t, string(changes["worldgenoverride.lua"]), "longday")
+}

@@ -22,8 +22,9 @@ type folders struct {
 	contents io.ReaderAt
 }
 
+// An FS calls a path invalid if it leads out of it, as that to the cluster around a shard may.
 func isAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrInvalid) || errors.Is(err, syscall.ENOTDIR)
 }
 
 func (f *folders) list(name string) ([]byte, error) {

@@ -3,6 +3,7 @@ package dstlua
 import (
 	"embed"
 	"io/fs"
+	"path"
 )
 
 // A Server answers for a cluster as the game would. Its paths are those of FS, such as "Cluster_1/Master".
@@ -52,13 +53,13 @@ func (s Server) edit(asked question) (Changes, error) {
 		return nil, err
 	}
 	changes := Changes{}
-	for index, path := range given.Paths {
-		changes[path] = given.attachments[index]
+	for index, name := range given.Paths {
+		changes[path.Clean(name)] = given.attachments[index]
 	}
 	return changes, nil
 }
 
-// Check gives the problems of everything at Path. If none is Fatal, the server starts.
+// Check gives the problems of everything at Path. A Fatal one stops the server; an unreadable file may hide one.
 func (s Server) Check() ([]Diagnostic, error) {
 	return result[[]Diagnostic](s.ask(question{operation: "check"}))
 }

@@ -37,6 +37,8 @@ pub enum Edit {
         id: String,
         /// Its manifest.
         manifest: Vec<u8>,
+        /// The language that the form was built in. Without it, the edit is refused if that matters.
+        locale: Option<String>,
         /// From a row's position in [`Info`](crate::game::Info) to its choice's. `None` restores the default.
         choices: BTreeMap<usize, Option<usize>>,
     },
@@ -58,10 +60,10 @@ pub fn apply(source: &[u8], edit: &Edit, options: &Options) -> Result<Edited> {
     let mut warnings = Vec::new();
     let settings: Vec<_> = match edit {
         Edit::Set { values, .. } => values.iter().map(|(name, json)| NewValue::Json(name, json)).collect(),
-        Edit::Choose { id, manifest, choices } => {
+        Edit::Choose { id, manifest, locale, choices } => {
             let options =
                 &Options { folder_name: modoverrides::key::intended_folder(id)?, ..options.clone() };
-            let chosen = modinfo::chosen(manifest, choices, options)?;
+            let chosen = modinfo::chosen(manifest, choices, locale.as_deref(), options)?;
             chosen.into_iter().map(|(name, value)| NewValue::Exact(name, value)).collect()
         }
         Edit::Patch(_) | Edit::Enable(_) | Edit::Disable(_) | Edit::Remove(_) => Vec::new(),

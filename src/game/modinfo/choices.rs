@@ -1,8 +1,11 @@
 //! The exact values behind a settings form, which JSON cannot always carry.
 
-use super::manifest::{ROWS, Ran};
+use super::{
+    locales::LOCALES,
+    manifest::{ROWS, Ran},
+};
 use crate::{
-    Error, Result,
+    Error, ErrorKind, Limits, Result,
     game::{
         data::{Data, Scalar},
         sandbox::Options,
@@ -11,7 +14,32 @@ use crate::{
 use std::collections::BTreeMap;
 
 /// For each row that `choices` names by its position, the option's name and the value of its choice.
+/// Some manifests have other rows in other languages, so without a `locale` all of them must agree.
 pub fn chosen(
+    manifest: &[u8],
+    choices: &BTreeMap<usize, Option<usize>>,
+    locale: Option<&str>,
+    options: &Options,
+) -> Result<Vec<(Scalar, Data)>> {
+    let in_locale = |locale: &str, steps| {
+        let limits = Limits { steps, ..options.limits };
+        chosen_in(manifest, choices, &Options { locale: locale.into(), limits, ..options.clone() })
+    };
+    let chosen = in_locale(locale.unwrap_or(&options.locale), options.limits.steps)?;
+    let may_differ = |other: &&str| match in_locale(other, options.limits.steps / LOCALES.len() as u64) {
+        Ok(there) => there != chosen,
+        Err(error) => error.kind() == ErrorKind::Limit,
+    };
+    if locale.is_none() && LOCALES.iter().any(may_differ) {
+        let option = options.spelling.option("locale");
+        return Err(Error::refusal(format_args!(
+            "this mod's choices depend on the language; give the {option} that its form was built with"
+        )));
+    }
+    Ok(chosen)
+}
+
+fn chosen_in(
     manifest: &[u8],
     choices: &BTreeMap<usize, Option<usize>>,
     options: &Options,

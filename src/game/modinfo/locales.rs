@@ -10,7 +10,7 @@ use crate::{
     },
 };
 
-const LOCALES: [&str; 14] =
+pub const LOCALES: [&str; 14] =
     ["en", "fr", "es", "mex", "tr", "de", "it", "pt", "pl", "ru", "ko", "zh", "zht", "zhr"];
 
 pub fn check(chunk: &Chunk, options: &Options, problems: &mut Problems) {

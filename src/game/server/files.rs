@@ -101,7 +101,7 @@ impl MemoryFiles {
 }
 
 /// One spelling for each place.
-fn normal(path: &Path) -> PathBuf {
+pub(crate) fn normal(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.components() {
         match component {

@@ -47,6 +47,7 @@ mod worlds;
 
 pub use super::input::{Seekable, Stream};
 pub use file_check::{check, check_shards};
+pub(crate) use files::normal;
 pub use files::{Entry, Files, MemoryFiles};
 pub use handle::Server;
 pub use installed::Installed;

@@ -1,7 +1,7 @@
 //! `io`, and the methods of file handles.
 
 use super::{
-    choice, conclude, failure,
+    choice, conclude, failure, flush_output,
     read::{self, Failure},
     reason, shell,
     stream::{Buffering, Device, Handle, StandardInput, Stream, flush_files},
@@ -205,17 +205,21 @@ fn close(vm: &mut Vm, file: &OpenFile) -> Result<Outcome> {
         let message = vm.string("cannot close standard file")?;
         return vm.results([Value::NIL, message]);
     }
+    if file.stream().process.is_some() {
+        // What the program prints must come after what the script has.
+        flush_output(vm);
+    }
     let outcome = file.stream().flush(vm);
     let process = file.handle.take().and_then(|stream| stream.process);
     match process {
-        Some(mut process) => shell::ended(vm, process.0.wait()),
+        Some(mut process) => shell::ended(vm, process.wait()),
         None => conclude(vm, outcome, None),
     }
 }
 
 fn finalize(vm: &mut Vm, args: Args) -> Result<Outcome> {
-    args.typed(vm, 1, HANDLE_TYPE, handle_of)?.borrow_mut().take_if(|stream| !stream.is_standard());
-    NOTHING
+    args.typed(vm, 1, HANDLE_TYPE, handle_of)?;
+    OpenFile::new(args.get(vm, 1)).map_or(NOTHING, |file| close(vm, &file).and(NOTHING))
 }
 
 /// The results of writing or flushing.

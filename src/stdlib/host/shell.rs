@@ -43,17 +43,8 @@ fn ending(status: ExitStatus) -> (&'static str, i32) {
     ("exit", status.code().unwrap_or(-1))
 }
 
-/// The program at the other end of a pipe. Dropping this waits for it.
-pub struct Process(pub Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        _ = self.0.wait();
-    }
-}
-
 /// Starts `command` with a pipe to its standard input, or else from its standard output.
-pub fn start(mut command: Command, is_written_to: bool) -> io::Result<(File, Process)> {
+pub fn start(mut command: Command, is_written_to: bool) -> io::Result<(File, Child)> {
     #[cfg(unix)]
     use std::os::fd::OwnedFd as Pipe;
     #[cfg(windows)]
@@ -62,5 +53,5 @@ pub fn start(mut command: Command, is_written_to: bool) -> io::Result<(File, Pro
     let command = if is_written_to { command.stdin(Stdio::piped()) } else { command.stdout(Stdio::piped()) };
     let mut child = command.spawn()?;
     let pipe = child.stdin.take().map(Pipe::from).or_else(|| child.stdout.take().map(Pipe::from));
-    Ok((pipe.expect("one of the two is a pipe").into(), Process(child)))
+    Ok((pipe.expect("one of the two is a pipe").into(), child))
 }

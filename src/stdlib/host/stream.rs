@@ -1,11 +1,12 @@
 //! What a file handle holds: a buffered stream that, like C's, may be both read and written.
 
-use super::{flush_output, shell::Process, write_error};
+use super::{flush_output, write_error};
 use crate::{stdlib::Output, vm::Vm};
 use std::{
     cell::RefCell,
     fs::File,
     io::{self, BufRead, BufReader, ErrorKind, Seek, SeekFrom, Stdin, Write},
+    process::Child,
     rc::{Rc, Weak},
 };
 
@@ -33,8 +34,8 @@ pub enum Buffering {
 pub struct Stream {
     device: Device,
     pub buffering: Buffering,
-    /// It comes after the device, since it may end only when its pipe does.
-    pub process: Option<Process>,
+    /// The program at the other end of a pipe.
+    pub process: Option<Child>,
 }
 
 /// The files that may have bytes unwritten.

@@ -39,6 +39,10 @@ export function perform(request: Question, attached: Attachments, given: Options
   const options = Object.fromEntries(Object.entries(own).map(([name, value]) => [name, toOption(name, value)]));
   const manifests = mods === undefined ? undefined : attached.addAll("the option mods", mods);
   const manifest = request.manifest === undefined ? undefined : attached.add("the manifest", request.manifest);
+  const isUnicode = (source: Source) => typeof source === "string" && /\P{ASCII}/u.test(source);
+  if (!/^utf-?8$/i.test(own.encoding ?? "utf-8") && attached.sources.some(isUnicode)) {
+    throw new DstluaError("usage", "a string is Unicode already; with the option encoding, pass the file's bytes");
+  }
   const parts = serve(checkedJson({ ...request, options, manifest, mods: manifests }), attached.sources);
 
   const notes = JSON.parse(parts.notes) as Notes;

@@ -26,7 +26,7 @@ export class Server {
     this.#options = options;
   }
 
-  /** The problems of everything at the path. If none is `fatal`, the server starts. */
+  /** The problems of everything at the path. A `fatal` one stops the server; an `unreadable` may hide one. */
   check(options?: Options): Diagnostic[] {
     return this.#ask({ operation: "check" }, options).result as Diagnostic[];
   }

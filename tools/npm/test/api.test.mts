@@ -93,6 +93,7 @@ test("bad arguments are named", () => {
     [() => patch("", cyclic as never), /cannot be written as JSON/],
     [() => patch("", { a: "\ud800" }), /cannot pass this value/],
     [() => patch("", { admin: Number("76561198012345679") }), /"admin" in the patch must be in quotes/],
+    [() => run("return '灯'", { encoding: "gbk" }), /pass the file's bytes/],
     [() => run("", { encoding: "klingon" }), /unknown encoding/],
     [() => mods.enable("", 2 ** 60), /id must be a string/],
   ];

@@ -20,3 +20,6 @@ export function orNothing<Result>(action: () => Result): Result | undefined {
 
 export const isObject = (value: Json | undefined): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** A form is saved in the language that it was built in, which is not the cluster's unless that is chosen. */
+export const formLocale = ({ locale }: Work): string => locale || "en";

@@ -3,7 +3,7 @@
 import { type Choices, DstluaError, type JsonObject, Server } from "dstlua";
 import { type Files, installOf, labelOf } from "../layout.js";
 import type { Work } from "../state.js";
-import { attempt, optionsOf } from "./common.js";
+import { attempt, formLocale, optionsOf } from "./common.js";
 
 /** `paths` are clusters, shards, or the `modoverrides.lua` of shards. */
 export type Edit = { paths: string[] } & (
@@ -13,7 +13,7 @@ export type Edit = { paths: string[] } & (
   | { kind: "world"; values: JsonObject }
 );
 
-function perform({ mods, world, files }: Server, edit: Edit) {
+function perform({ mods, world, files }: Server, edit: Edit, locale: string) {
   switch (edit.kind) {
     case "world":
       return world.set(edit.values);
@@ -21,7 +21,7 @@ function perform({ mods, world, files }: Server, edit: Edit) {
       return mods.set(edit.id, edit.values);
     case "choose":
       if (Object.keys(edit.choices).length === 0) return {};
-      return mods.choose(edit.id, files[edit.manifest] ?? "", edit.choices, { folderName: edit.id });
+      return mods.choose(edit.id, files[edit.manifest] ?? "", edit.choices, { locale });
     default:
       return mods[edit.kind](edit.id);
   }
@@ -36,7 +36,7 @@ export function edit(work: Work, edits: Edit[]): { changed: Files; warnings: str
     const install = hasSetup || edit.kind === "world" ? place : {};
     for (const path of edit.paths) {
       const result = attempt(() =>
-        perform(new Server({ ...work.files, ...changed }, { ...install, path }, options), edit),
+        perform(new Server({ ...work.files, ...changed }, { ...install, path }, options), edit, formLocale(work)),
       );
       if (result instanceof DstluaError) throw new Error(`${labelOf(result.path ?? path)}: ${result.message}`);
       Object.assign(changed, result);

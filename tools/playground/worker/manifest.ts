@@ -3,7 +3,7 @@
 import { type Choices, DstluaError, type Options, Server, mods } from "dstlua";
 import type { Work } from "../state.js";
 import { type Bytes, encode, modIdIn } from "../text.js";
-import { attempt, orNothing } from "./common.js";
+import { attempt, formLocale, orNothing } from "./common.js";
 import { type ModForm, formOf, isSame } from "./fields.js";
 
 export interface LoneMod extends ModForm {
@@ -39,7 +39,7 @@ export function loneMod(work: Work, options: Options): LoneMod | undefined {
   });
   const choose = (source: Uint8Array) =>
     Object.keys(choices).length > 0
-      ? mods.choose(source, folder, work.files[work.shown] ?? "", choices, named)
+      ? mods.choose(source, folder, work.files[work.shown] ?? "", choices, { ...named, locale: formLocale(work) })
       : source;
   const entry = start ? attempt(() => choose(start)) : enabled;
   if (entry instanceof DstluaError) return { ...form, folder, choices, refusal: entry.message, entry: undefined };

@@ -77,7 +77,10 @@ def perform(request: dict[str, Any], options: Options) -> Response:
 
     def attach(text: Text) -> int:
         if not isinstance(text, (str, bytes, bytearray, memoryview)):
-            raise UsageError(f"a source must be a str, bytes or a Path, not {type(text).__name__}")
+            raise UsageError(f"a file's text must be a str or bytes, not {type(text).__name__}")
+        is_legacy = str(options.get("encoding") or "utf8").lower() not in ("utf8", "utf-8")
+        if is_legacy and isinstance(text, str) and not text.isascii():
+            raise UsageError("a str is Unicode already; with the option encoding, pass the file's bytes")
         try:
             attachments.append(
                 text.encode("utf-8", "surrogateescape") if isinstance(text, str) else bytes(text)
@@ -99,10 +102,10 @@ def perform(request: dict[str, Any], options: Options) -> Response:
 
     notes = json.loads(notes_json)
     result = None if result_json is None else json.loads(result_json)
-    if notes["printed"] and "on_print" in options:
+    if notes["printed"] and options.get("on_print") is not None:
         options["on_print"](notes["printed"])
     for warning in notes["warnings"]:
-        options.get("on_warning", warn)(warning)
+        (options.get("on_warning") or warn)(warning)
     if failure := notes["error"]:
         error = BY_KIND.get(failure["kind"], LuaError)(failure.pop("message"))
         vars(error).update(failure, path=notes["path"], partial=result)

@@ -68,7 +68,7 @@ class Server:
         return changes
 
     def check(self, **options: Unpack[Options]) -> list[Diagnostic]:
-        """The problems of everything at the path. If none is `fatal`, the server starts."""
+        """The problems at the path. A `fatal` one stops the server; an `unreadable` may hide one."""
         return cast("list[Diagnostic]", self._ask("check", options).result)
 
     def list_mods(self, **options: Unpack[Options]) -> Answer[ListedMod]:

@@ -1,9 +1,11 @@
+import io
 import math
 import os
 import pickle
 import subprocess
 import sys
 import threading
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -54,6 +56,7 @@ def test_errors_have_a_class_a_place_and_what_was_set():
     ("call", "message"),
     [
         (lambda: dstlua.run("", fileName="a"), "unknown option.*file_name"),
+        (lambda: dstlua.run("return '灯'", encoding="gbk"), "bytes"),
         (lambda: dstlua.run(None), "must be a str"),
         (lambda: dstlua.run("\ud800"), "not Unicode"),
         (lambda: dstlua.patch("", {"a": math.nan}), "JSON"),
@@ -98,6 +101,28 @@ def test_files_in_memory_leave_the_disk_alone(folder):
     server.enable_mods("7")
     assert server.list_mods().rows[0]["name"] == "Lantern"
     assert dstlua.list_mods(Path("Camp")) == []
+
+
+@pytest.mark.parametrize("prefix", ["", "./"])
+def test_edits_in_memory_add_up_however_paths_are_spelled(prefix):
+    server = dstlua.Server(files={f"{prefix}Master/modoverrides.lua": "return {}"})
+    server.enable_mods(1)
+    assert list(server.enable_mods(2)) == [f"{prefix}Master/modoverrides.lua"]
+    assert len(server.list_mods().rows) == 2
+
+
+def test_a_choice_that_depends_on_the_language_needs_it():
+    manifest = "configuration_options = { { name = locale, options = { { data = 1 } } } }"
+    with pytest.raises(dstlua.RefusedError, match="locale"):
+        dstlua.choose_mod_options("", 7, manifest, {0: 0}, on_warning=len)
+    assert "zh = 1" in dstlua.choose_mod_options("", 7, manifest, {0: 0}, locale="zh", on_warning=len)
+
+
+def test_the_bytes_of_a_zip_are_a_mod():
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("modinfo.lua", "name = folder_name")
+    assert dstlua.run(packed.getvalue()) == {"name": "mod"}
 
 
 def test_scan_gives_failed_mods_too_and_can_be_left_early(folder):
