@@ -76,8 +76,7 @@ impl Tracer {
 
     pub fn forget_unmarked(&mut self, colour: Colour) {
         self.programs.retain(|program| program.mark.has(colour));
-        self.hooks
-            .retain(|_, Hook { thread, .. }| thread.mark.has(colour) && thread.status() != Status::Dead);
+        self.hooks.retain(|_, hook| hook.thread.mark.has(colour));
     }
 
     fn trap_all(&mut self, traps_all: bool) {
@@ -151,9 +150,11 @@ impl Vm {
         let tracer = &mut self.tracer;
         if tracer.interruption.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
             return Err(Fault::Steps);
-        } else if tracer.traps_all && tracer.hooks.is_empty() {
+        } else if tracer.traps_all && !tracer.hooks.contains_key(&self.thread.as_ptr().addr()) {
             tracer.needless_traps = (tracer.needless_traps + 1) % PATIENCE;
-            if tracer.needless_traps == 0 {
+            if tracer.needless_traps == 0
+                && tracer.hooks.values().all(|hook| hook.thread.status() == Status::Dead)
+            {
                 tracer.trap_all(false);
             }
         } else if tracer.traps_all && !tracer.busy.contains(&self.thread) {
