@@ -11,8 +11,6 @@ const services = { edit, guess, report };
 export type Services = typeof services;
 export type Reply = { value: unknown } | { refusal: string } | { breakdown: string };
 
-const loading = init();
-
 function answer(name: keyof Services, given: unknown[]): Reply {
   try {
     return { value: (services[name] as (...given: unknown[]) => unknown)(...given) };
@@ -22,7 +20,7 @@ function answer(name: keyof Services, given: unknown[]): Reply {
 }
 
 addEventListener("message", ({ data }: MessageEvent<Parameters<typeof answer>>) => {
-  const replying = loading.then(
+  const replying = init().then(
     () => answer(...data),
     (error: unknown) => ({ breakdown: messageOf(error) }),
   );
