@@ -12,7 +12,6 @@ use crate::{
 };
 use clap::Args;
 use std::{
-    io,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -38,10 +37,9 @@ impl Input {
     ) -> Outcome<(Script, Options)> {
         // Left out, the path also finds `ModInfo.lua`.
         let is_default = self.path == Path::new("modinfo.lua") && !self.path.exists();
-        let own_name = self.path.file_name().unwrap_or_default().to_string_lossy();
-        let limits = options.limits_for(reading.file_name.as_deref().unwrap_or(&own_name));
-        let mut script = read(if is_default { Path::new(".") } else { &self.path }, &limits)?;
-        script.file_name = reading.file_name.clone().unwrap_or(script.file_name);
+        let path = if is_default { Path::new(".") } else { &self.path };
+        let script = Script::read_as(path, reading.file_name.as_deref(), &options, Script::read_argument)
+            .map_err(|error| report::error(&error, path, None))?;
         let options = script.options(&options, folder_name);
         Ok((script, options))
     }
@@ -49,12 +47,7 @@ impl Input {
 
 /// Reads a path, or standard input for `-`.
 pub fn read(path: &Path, limits: &Limits) -> Outcome<Script> {
-    let script = if path == Path::new("-") {
-        Script::read_stream(io::stdin().lock(), limits)
-    } else {
-        Script::read(path, limits)
-    };
-    script.map_err(|error| report::error(&error, path, None))
+    Script::read_argument(path, limits).map_err(|error| report::error(&error, path, None))
 }
 
 /// Where a server's mods are.

@@ -58,8 +58,7 @@ impl Check {
             None
         });
         for path in &self.paths {
-            let server = self.settings.server(Arc::new(Disk), path, installed.as_ref(), &options);
-            server.check_on_disk(self.settings.reading.file_name.as_deref(), sink);
+            self.settings.server(Arc::new(Disk), path, installed.as_ref(), &options).check_argument(sink);
         }
         if self.json { report::json(&all) } else { report::result(summary(files.len(), &all).as_bytes()) }?;
         report::ending(status)

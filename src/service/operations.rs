@@ -7,7 +7,7 @@ use super::{
 use crate::{
     Error, ErrorKind, Result, Spelling,
     game::{
-        self, Checked, Installed, Options, Output,
+        self, Installed, Options, Output,
         edit::{self, Edit},
         server::{Answer, FileError, Files, MemoryFiles, Plan, Server, normal},
     },
@@ -234,18 +234,13 @@ impl<'a> Call<'a> {
         let settings = self.settings.clone();
         let server = settings.server(files, Path::new(&path), installed.as_ref(), &options);
         let here = FileError::at(server.path);
-        let file_name = settings.reading.file_name.as_deref();
         match self.request.operation {
             Operation::Check => {
                 let mut found = Vec::new();
-                let mut sink = |mut file: Checked| {
+                server.check(&mut |mut file| {
                     file.ignore(&self.switches.ignore);
                     found.extend(file.diagnostics);
-                };
-                match file_name {
-                    Some(_) => server.check_script(&server.script(file_name).map_err(&here)?, &mut sink),
-                    None => server.check(&mut sink),
-                }
+                });
                 self.give(&found)
             }
             Operation::ListMods => {
@@ -274,7 +269,7 @@ impl<'a> Call<'a> {
                 return self.changes(&Plan::for_tables(&[path.as_str().into()], &edit, &options), &server);
             }
             Operation::Run | Operation::Compile | Operation::Listing | Operation::Tree | Operation::Info => {
-                let script = server.script(file_name).map_err(here)?;
+                let script = server.script().map_err(here)?;
                 self.options = script.options(&options, server.folder_name);
                 let outcome = match self.request.operation {
                     Operation::Info => {

@@ -231,6 +231,7 @@ impl Settings {
             options,
             locale: locale.as_deref(),
             folder_name: folder_name.as_deref(),
+            file_name: self.reading.file_name.as_deref(),
         }
     }
 

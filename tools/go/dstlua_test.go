@@ -142,6 +142,41 @@ func TestLinksNeitherLeakNorLoop(t *testing.T) {
 	contains(t, problems[0].Message, "link")
 }
 
+// plainFS cannot read links.
+type plainFS struct{ fs.FS }
+
+func TestAnIconMustBeInsideTheMod(t *testing.T) {
+	folder := t.TempDir()
+	for _, name := range []string{"a.xml", "a.tex", "mod/art/a.xml", "mod/art/a.tex", "mod/folder/a.xml", "mod/folder/a.tex/b"} {
+		name = filepath.Join(folder, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, nil, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for name, target := range map[string]string{
+		"alias": "mod", "mod/in": "./folder/../art", "mod/out": "..", "mod/absolute": folder, "mod/loop": "loop",
+		// Only as text does this stay inside.
+		"mod/art/up": "..", "mod/sly": "art/up/..",
+	} {
+		if err := os.Symlink(target, filepath.Join(folder, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	hasIcon := func(files fs.FS, place string) bool {
+		text := fmt.Sprintf("icon_atlas, icon = '%s/a.xml', 'a.tex'", place)
+		if err := os.WriteFile(filepath.Join(folder, "mod", "modinfo.lua"), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return must(dstlua.Server{FS: files}.ReadInfo("alias")).Icon != nil
+	}
+	disk := os.DirFS(folder)
+	_, readsLinks := disk.(interface{ ReadLink(string) (string, error) })
+	for _, place := range []string{"art", "in", "folder", "out", "absolute", "loop", "sly"} {
+		equal(t, []any{place, hasIcon(disk, place)}, []any{place, place == "art" || place == "in" && readsLinks})
+		equal(t, []any{place, hasIcon(plainFS{disk}, place)}, []any{place, place == "art"})
+	}
+}
+
 func TestAnFSMayBeJustOneShard(t *testing.T) {
 	folder := t.TempDir()
 	if err := os.WriteFile(filepath.Join(folder, "server.ini"), nil, 0o600); err != nil {

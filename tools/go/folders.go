@@ -6,14 +6,22 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"syscall"
+)
+
+const (
+	// Go calls a Windows junction irregular.
+	anyLink = fs.ModeSymlink | fs.ModeIrregular
+	// As on Linux.
+	maxLinks = 40
 )
 
 var errNotAFolder = errors.New("this is not a folder")
 
 // folders shows the core an fs.FS for the time of one call. Mods are strangers' files, so it opens only
-// regular files, no manifest that is a link, and no link back to a folder above.
+// regular files, and lists no link back to a folder above.
 type folders struct {
 	fs.FS
 	// The core reads one file after another, so only the last is kept open.
@@ -36,7 +44,7 @@ func (f *folders) list(name string) ([]byte, error) {
 	var names []byte
 	for _, entry := range entries {
 		isFolder := entry.IsDir()
-		if entry.Type()&fs.ModeSymlink != 0 {
+		if entry.Type()&anyLink != 0 {
 			target, err := fs.Stat(f.FS, path.Join(name, entry.Name()))
 			if err == nil && f.isAbove(target, name) {
 				continue
@@ -58,28 +66,60 @@ func (f *folders) isAbove(target fs.FileInfo, folder string) bool {
 	return err == nil && os.SameFile(status, target) || folder != "." && f.isAbove(target, path.Dir(folder))
 }
 
-func (f *folders) isLink(name string) bool {
+// kind is the type of name itself, not of where it leads. Only a listing tells that of every FS.
+func (f *folders) kind(name string) (kind fs.FileMode, isListed bool) {
 	entries, _ := fs.ReadDir(f.FS, path.Dir(name))
 	for _, entry := range entries {
 		if entry.Name() == path.Base(name) {
-			return entry.Type()&fs.ModeSymlink != 0
+			return entry.Type(), true
+		} else if strings.EqualFold(entry.Name(), path.Base(name)) {
+			// The disk may ignore case.
+			kind, isListed = kind|entry.Type(), true
 		}
 	}
-	return false
+	return kind, isListed
+}
+
+// contains is Files::contains. A link can be followed only if it is relative, and the FS can read links.
+func (f *folders) contains(folder, relative string) bool {
+	reader, readsLinks := f.FS.(interface{ ReadLink(string) (string, error) })
+	inside, pending := ".", strings.Split(relative, "/")
+	for links := 0; len(pending) > 0; {
+		name := pending[0]
+		inside, pending = path.Join(inside, name), pending[1:]
+		if !fs.ValidPath(inside) {
+			return false
+		} else if name == "" || name == "." || name == ".." {
+			continue
+		}
+		kind, isListed := f.kind(path.Join(folder, inside))
+		if isListed && kind&anyLink == 0 {
+			continue
+		}
+		if links++; !readsLinks || links > maxLinks {
+			return false
+		}
+		target, err := reader.ReadLink(path.Join(folder, inside))
+		if target = filepath.ToSlash(target); err != nil || path.IsAbs(target) {
+			return false
+		}
+		inside, pending = path.Dir(inside), append(strings.Split(target, "/"), pending...)
+	}
+	status, err := fs.Stat(f.FS, path.Join(folder, inside))
+	return err == nil && status.Mode().IsRegular()
 }
 
 func (f *folders) open(name string) (*io.SectionReader, error) {
 	name = path.Clean(name)
 	status, err := fs.Stat(f.FS, name)
-	isManifest := strings.EqualFold(path.Base(name), "modinfo.lua") || strings.HasSuffix(name, "_legacy.bin")
-	switch {
-	case isAbsent(err) && f.isLink(name):
-		return nil, errors.New("this link leads nowhere")
-	case err != nil:
+	if isAbsent(err) {
+		if kind, _ := f.kind(name); kind&anyLink != 0 {
+			err = errors.New("this link leads nowhere")
+		}
+	}
+	if err != nil {
 		return nil, err
-	case isManifest && f.isLink(name):
-		return nil, errors.New("this is a link, which might lead out of the mod's folder")
-	case !status.Mode().IsRegular():
+	} else if !status.Mode().IsRegular() {
 		return nil, errors.New("this is not a regular file")
 	}
 	return io.NewSectionReader(namedFile{f, name}, 0, status.Size()), nil

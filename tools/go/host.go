@@ -90,6 +90,13 @@ func (i *instance) Xlist(path, length int32) int32 {
 	return i.attach(names)
 }
 
+func (i *instance) Xcontains(paths, length, split int32) int32 {
+	if both := string(i.view(paths, length)); i.files.contains(both[:split], both[split:]) {
+		return 1
+	}
+	return 0
+}
+
 func (i *instance) failure(err error) int32 {
 	switch {
 	case isAbsent(err):

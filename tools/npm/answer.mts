@@ -1,6 +1,6 @@
 /** Puts the requests of `tools/agreement` to the package, one JSON line for each. */
 
-import { readFileSync, readdirSync, statSync } from "node:fs";
+import { lstatSync, readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { type Changes, DstluaError, type JsonObject, type Options, Server, info, patch, run } from "dstlua";
 
@@ -26,7 +26,7 @@ function onSource({ folder, operation, path, values, options }: Request): unknow
 
 function onServer({ folder, operation, path, game, ids, values, options }: Request): unknown {
   const paths = readdirSync(folder, { recursive: true, encoding: "utf8" });
-  const files = paths.filter((path) => statSync(join(folder, path)).isFile());
+  const files = paths.filter((path) => lstatSync(join(folder, path)).isFile());
   const contents = Object.fromEntries(files.map((path) => [path, readFileSync(join(folder, path))]));
   const server = new Server(contents, { path, game: game || null }, options);
   const operations: Record<string, () => unknown> = {

@@ -21,6 +21,8 @@ mod imports {
         pub fn open(path: *const u8, length: usize) -> i32;
         /// The handle of the names in a folder, each ended by a zero byte, and a folder's by a slash first.
         pub fn list(path: *const u8, length: usize) -> i32;
+        /// 1 if `Files::contains` holds, else 0. The folder's path ends at `split`, and the file's follows.
+        pub fn contains(paths: *const u8, length: usize, split: usize) -> i32;
         /// Takes a part of the response. The bytes are good only until it returns.
         pub fn give(part: u32, bytes: *const u8, length: usize);
         pub safe fn now() -> f64;
@@ -117,5 +119,12 @@ impl Files for HostFiles {
 
     fn open(&self, file: &Path) -> io::Result<Stream> {
         Ok(Box::new(ask(imports::open, file)?))
+    }
+
+    fn contains(&self, folder: &Path, relative: &Path) -> bool {
+        let paths = [folder, relative].map(|path| path.as_os_str().as_encoded_bytes());
+        let both = paths.concat();
+        // SAFETY: the host reads only `both`.
+        unsafe { imports::contains(both.as_ptr(), both.len(), paths[0].len()) == 1 }
     }
 }

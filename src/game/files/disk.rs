@@ -1,19 +1,17 @@
 //! The disk as a server's [`Files`], and the questions that take a path on it.
 
-use super::script::{open_manifest, open_regular};
 use crate::{
     Result,
     game::{
         diagnostics::Checked,
         input::absolute,
         kind::FileKind,
-        modinfo::{is_legacy_name, is_manifest_name},
         sandbox::Options,
-        server::{Entry, Files, Installed, Script, Server, Stream},
+        server::{Entry, Files, Installed, Server, Stream},
     },
 };
 use std::{
-    fs::{self, DirEntry},
+    fs::{self, DirEntry, File, Metadata},
     io,
     path::{Path, PathBuf},
     sync::Arc,
@@ -22,13 +20,13 @@ use std::{
 /// The file that lists a shard's mods.
 pub const MOD_OVERRIDES: &str = FileKind::ModOverrides.name();
 
-/// The file system. It opens only regular files, and no manifest that is a link out of its mod.
+/// The file system. It opens only regular files.
 #[derive(Clone, Copy, Debug)]
 pub struct Disk;
 
 impl Files for Disk {
     fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
-        let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+        let folder = or_current(folder);
         // Windows has no one error for listing a file.
         let entries = fs::read_dir(folder)
             .map_err(|error| if folder.is_file() { io::ErrorKind::NotADirectory.into() } else { error })?;
@@ -36,21 +34,40 @@ impl Files for Disk {
     }
 
     fn open(&self, file: &Path) -> io::Result<Stream> {
-        let metadata = fs::symlink_metadata(file)?;
-        let opened = match file.file_name() {
-            Some(name) if is_manifest_name(name) || is_legacy_name(name) => {
-                open_manifest(file, metadata).map(|it| it.0)
-            }
-            _ if metadata.is_symlink() => {
-                fs::metadata(file).and_then(|metadata| open_regular(file, &metadata))
-            }
-            _ => open_regular(file, &metadata),
-        };
-        let is_dangling = |error: &io::Error| error.kind() == io::ErrorKind::NotFound;
-        Ok(Box::new(opened.map_err(|error| {
-            if is_dangling(&error) { io::Error::other("this link leads nowhere") } else { error }
-        })?))
+        let metadata = fs::metadata(file).map_err(|error| {
+            let is_dangling = error.kind() == io::ErrorKind::NotFound && file.is_symlink();
+            if is_dangling { io::Error::other("this link leads nowhere") } else { error }
+        })?;
+        Ok(Box::new(open_regular(file, &metadata)?))
     }
+
+    fn contains(&self, folder: &Path, relative: &Path) -> bool {
+        let folder = or_current(folder);
+        let mut path = folder.to_path_buf();
+        let mut is_file = false;
+        for name in relative {
+            path.push(name);
+            let Ok(metadata) = fs::symlink_metadata(&path) else { return false };
+            is_file = metadata.is_file();
+            if metadata.is_symlink() {
+                match (fs::canonicalize(&path), fs::canonicalize(folder)) {
+                    (Ok(target), Ok(home)) if target.starts_with(&home) => is_file = target.is_file(),
+                    _ => return false,
+                }
+            }
+        }
+        is_file
+    }
+}
+
+/// The folder of a bare name is empty, which the system does not take.
+fn or_current(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
+/// Opening a pipe would wait for ever.
+pub(super) fn open_regular(path: &Path, metadata: &Metadata) -> io::Result<File> {
+    if metadata.is_file() { File::open(path) } else { Err(io::Error::other("this is not a regular file")) }
 }
 
 /// A link back to a folder that the path is already in is left out, so that every search ends.
@@ -89,29 +106,7 @@ pub fn check_path(
     installed: Option<&Installed>,
     mut sink: impl FnMut(Checked),
 ) {
-    Server { installed, folder_name, ..Server::new(Arc::new(Disk), path, options) }
-        .check_on_disk(None, &mut sink);
-}
-
-impl Server<'_> {
-    /// As [`Server::check`], but the path may also be a pipe, or `-` for standard input. `file_name` overrides
-    /// the name of a file.
-    pub fn check_on_disk(&self, file_name: Option<&str>, sink: &mut dyn FnMut(Checked)) {
-        let limits = &self.options.limits_for(file_name.unwrap_or_default());
-        let is_read_here = |it: fs::Metadata| !it.is_dir() && (!it.is_file() || file_name.is_some());
-        let script = match self.path {
-            path if path == Path::new("-") => Script::read_stream(io::stdin().lock(), limits),
-            path if fs::metadata(path).is_ok_and(is_read_here) => Script::read(path, limits),
-            _ => return self.check(sink),
-        };
-        match script {
-            Ok(script) => {
-                let file_name = file_name.map_or_else(|| script.file_name.clone(), String::from);
-                self.check_script(&Script { file_name, ..script }, sink);
-            }
-            Err(error) => sink(Checked::failed(self.path, &error, self.options)),
-        }
-    }
+    Server { installed, folder_name, ..Server::new(Arc::new(Disk), path, options) }.check_argument(&mut sink);
 }
 
 /// The `modoverrides.lua` of each shard of a cluster's or a shard's folder. Any other path stands for

@@ -2,7 +2,7 @@
 
 use crate::game::{
     kind::FileKind,
-    modinfo::{folder_name, is_legacy_name, is_manifest_name, manifest_among},
+    modinfo::{folder_name, makes_a_mod, manifest_among},
 };
 use std::{
     collections::HashSet,
@@ -142,7 +142,7 @@ fn look_into(folder: &Path) -> io::Result<Contents> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let (name, kind) = (entry.file_name(), entry.file_type()?);
-        if is_manifest_name(&name) || is_legacy_name(&name) {
+        if makes_a_mod(&name) {
             manifests.push(name);
         } else if kind.is_dir() || kind.is_symlink() {
             subfolders.push((name, kind.is_symlink()));
@@ -153,9 +153,4 @@ fn look_into(folder: &Path) -> io::Result<Contents> {
         return Ok(Contents::Folders(subfolders));
     };
     fs::symlink_metadata(&path).map(|metadata| Contents::Mod((path, metadata)))
-}
-
-/// The manifest or the legacy zip in `folder`.
-pub(super) fn manifest_in(folder: &Path) -> io::Result<Option<Manifest>> {
-    Ok(if let Contents::Mod(manifest) = look_into(folder)? { Some(manifest) } else { None })
 }

@@ -1,7 +1,7 @@
 //! Keeps other edits off a set of files.
 
 use super::{
-    script::open_regular,
+    disk::open_regular,
     system::{Lock, try_lock},
 };
 use crate::{

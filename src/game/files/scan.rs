@@ -1,6 +1,6 @@
 //! One line of JSON for each of many mods.
 
-use super::{find::FoundMod, ordered};
+use super::{disk::Disk, find::FoundMod, ordered};
 use crate::{
     Error, Limits,
     game::{
@@ -111,8 +111,7 @@ fn globals(script: Result<&Script, Error>, options: &Options, body: &mut Body) -
 fn info(script: Result<&Script, Error>, options: &Options, body: &mut Body) -> Result<(), Error> {
     let written = script.and_then(|script| {
         let ran = Ran::new(&script.bytes, options);
-        match write_info(&ran, &script.bytes, options, &|path| script.has_file_on_disk(path), &mut body.json)
-        {
+        match write_info(&ran, &script.bytes, options, &|path| script.has_file(&Disk, path), &mut body.json) {
             Ok(warnings) => Ok((warnings, ran.error)),
             Err(limit) => Err(ran.error.unwrap_or(limit)),
         }

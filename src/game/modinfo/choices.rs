@@ -8,7 +8,8 @@ use crate::{
     Error, ErrorKind, Limits, Result,
     game::{
         data::{Data, Scalar},
-        sandbox::Options,
+        profile::Profile,
+        sandbox::{Options, compile},
     },
 };
 use std::collections::BTreeMap;
@@ -21,9 +22,14 @@ pub fn chosen(
     locale: Option<&str>,
     options: &Options,
 ) -> Result<Vec<(Scalar, Data)>> {
+    let options = &Options { profile: Some(Profile::Modinfo), ..options.clone() };
+    let chunk = compile(manifest, options)?;
     let in_locale = |locale: &str, steps| {
         let limits = Limits { steps, ..options.limits };
-        chosen_in(manifest, choices, &Options { locale: locale.into(), limits, ..options.clone() })
+        chosen_in(
+            &Ran::of_chunk(&chunk, &Options { locale: locale.into(), limits, ..options.clone() }),
+            choices,
+        )
     };
     let chosen = in_locale(locale.unwrap_or(&options.locale), options.limits.steps)?;
     let may_differ = |other: &&str| match in_locale(other, options.limits.steps / LOCALES.len() as u64) {
@@ -39,12 +45,7 @@ pub fn chosen(
     Ok(chosen)
 }
 
-fn chosen_in(
-    manifest: &[u8],
-    choices: &BTreeMap<usize, Option<usize>>,
-    options: &Options,
-) -> Result<Vec<(Scalar, Data)>> {
-    let ran = Ran::new(manifest, options);
+fn chosen_in(ran: &Ran, choices: &BTreeMap<usize, Option<usize>>) -> Result<Vec<(Scalar, Data)>> {
     let manifest = ran.manifest();
     let reader = &manifest.reader;
     let rows: Vec<_> = manifest.global(ROWS).items().collect();

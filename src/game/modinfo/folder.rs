@@ -20,7 +20,7 @@ pub fn workshop_id(folder: &str) -> Option<&str> {
     folder.strip_prefix(WORKSHOP_PREFIX).filter(|id| is_workshop_id(id))
 }
 
-pub fn is_manifest_name(name: &OsStr) -> bool {
+fn is_manifest_name(name: &OsStr) -> bool {
     name.eq_ignore_ascii_case(FileKind::Manifest.name())
 }
 
@@ -29,11 +29,14 @@ pub fn is_legacy_name(name: &OsStr) -> bool {
     name.as_encoded_bytes().ends_with(b"_legacy.bin")
 }
 
+/// Whether a file of this name makes its folder a mod.
+pub fn makes_a_mod(name: &OsStr) -> bool {
+    is_manifest_name(name) || is_legacy_name(name)
+}
+
 /// Of the names in a folder, the manifest or else the zip that makes it a mod.
 pub fn manifest_among<'a>(names: impl Iterator<Item = &'a OsStr>) -> Option<&'a OsStr> {
-    names
-        .filter(|name| is_manifest_name(name) || is_legacy_name(name))
-        .max_by_key(|name| (is_manifest_name(name), *name))
+    names.filter(|name| makes_a_mod(name)).max_by_key(|name| (is_manifest_name(name), *name))
 }
 
 /// What the game calls the folder that holds `file`. Links are not resolved, as the game sees their names.

@@ -66,7 +66,7 @@ impl Server<'_> {
             &script.bytes,
             &options,
             self.installed,
-            &|file| script.has_file_in(&*self.files, file),
+            &|file| script.has_file(&*self.files, file),
             report,
         );
     }
@@ -124,12 +124,12 @@ impl Checker<'_> {
 
     /// A shard's file under its own name is checked with the files around it, which decide what it does.
     fn named_file(&mut self) -> Result<()> {
-        let Server { files, path, options, .. } = self.server;
+        let Server { files, path, options, file_name, .. } = self.server;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let kind = FileKind::of(&name).filter(|kind| kind.home() == Home::Shard && kind.name() == name);
-        if kind.is_none_or(|kind| options.profile.is_some_and(|profile| profile != kind.profile())) {
-            let script = Script::read_from(&**files, path, &options.limits_for(&name))?;
-            self.server.check_script_into(&script, &mut self.report);
+        let is_other = |kind: FileKind| options.profile.is_some_and(|profile| profile != kind.profile());
+        if file_name.is_some() || kind.is_none_or(is_other) {
+            self.server.check_script_into(&self.server.script()?, &mut self.report);
             return Ok(());
         }
         let cluster = Cluster { named_file: None, ..Cluster::at(&**files, path, &options.limits)? };

@@ -20,6 +20,10 @@ pub trait Files: Send + Sync {
 
     /// The contents of a file.
     fn open(&self, file: &Path) -> io::Result<Stream>;
+
+    /// Whether a regular file can be reached at `relative`, which holds only plain names, by no link that leads
+    /// out of `folder`. This keeps a stranger's mod from passing off the host's files as its manifest or icon.
+    fn contains(&self, folder: &Path, relative: &Path) -> bool;
 }
 
 /// A name in a folder.
@@ -139,5 +143,9 @@ impl Files for MemoryFiles {
             .get(&normal(file))
             .map(|open| open())
             .ok_or(io::Error::new(ErrorKind::NotFound, "there is no such file"))
+    }
+
+    fn contains(&self, folder: &Path, relative: &Path) -> bool {
+        self.0.contains_key(&normal(&folder.join(relative)))
     }
 }

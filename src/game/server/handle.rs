@@ -24,12 +24,14 @@ pub struct Server<'a> {
     pub locale: Option<&'a str>,
     /// For [`Server::check`], overrides the name that a mod's path gives its folder.
     pub folder_name: Option<&'a str>,
+    /// For [`Server::check`] of one file, overrides its name. The file is then checked by itself.
+    pub file_name: Option<&'a str>,
 }
 
 impl<'a> Server<'a> {
     /// A server whose install is unknown.
     pub fn new(files: Arc<dyn Files>, path: &'a Path, options: &'a Options) -> Self {
-        Self { files, path, installed: None, options, locale: None, folder_name: None }
+        Self { files, path, installed: None, options, locale: None, folder_name: None, file_name: None }
     }
 
     /// The shards that `path` stands for.

@@ -77,9 +77,9 @@ impl Package {
     }
 
     /// Whether the mod may have this file. Of one that was given as a manifest alone, nothing is known.
-    pub fn may_have(&self, relative: &str, limits: &Limits) -> bool {
+    pub fn may_have(&self, name: &str, limits: &Limits) -> bool {
         let Contents::In(files) = &self.contents else { return true };
-        self.read(limits).map_or(true, |script| script.has_file_in(&**files, relative))
+        self.read(limits).map_or(true, |script| script.may_have_file(&**files, name))
     }
 }
 

@@ -55,4 +55,6 @@ pub use mod_list::{EffectiveOption, ListedMod, ModList, ShardList, ValueSource, 
 pub use plan::{Plan, Update};
 pub use report::{Answer, FileError};
 pub use script::Script;
+#[cfg(feature = "files")]
+pub(super) use script::file_at;
 pub use worlds::{world_options, world_table};

@@ -1,17 +1,17 @@
 //! A file to run, which may have come out of a mod's zip.
 
-use super::files::{Files, unless_absent};
+use super::files::{Files, Listing, unless_absent};
 use crate::{
-    Chunk, Error, Limit, Limits, Result,
+    Chunk, Error, ErrorKind, Limit, Limits, Result,
     game::{
         input::{Stream, read_limited},
         kind::FileKind,
-        modinfo::{self, Packed, WORKSHOP_PREFIX, folder_name, is_legacy_name},
+        modinfo::{self, Packed, WORKSHOP_PREFIX, folder_name, is_legacy_name, makes_a_mod, manifest_among},
         sandbox::Options,
     },
 };
 use std::{
-    io::{Cursor, Read, SeekFrom},
+    io::{self, Cursor, Read, SeekFrom},
     path::{Path, PathBuf},
 };
 
@@ -27,7 +27,7 @@ pub struct Script {
     /// What the game would call the folder.
     pub folder_name: String,
     /// The mod's other files if it is a zip, and none for a stream. `None` where they lie beside `path`.
-    pub(in crate::game) packed_files: Option<Vec<String>>,
+    packed_files: Option<Vec<String>>,
 }
 
 impl Script {
@@ -46,8 +46,26 @@ impl Script {
         Self { path: "-".into(), bytes, file_name: "stdin".into(), folder_name: "mod".into(), packed_files }
     }
 
-    pub(super) fn read_from(files: &dyn Files, path: &Path, limits: &Limits) -> Result<Self> {
+    /// Has `read` take in the file at `path` within the limits for its name, which `file_name` overrides.
+    pub(crate) fn read_as(
+        path: &Path,
+        file_name: Option<&str>,
+        options: &Options,
+        read: impl FnOnce(&Path, &Limits) -> Result<Self>,
+    ) -> Result<Self> {
+        let own_name = path.file_name().unwrap_or_default().to_string_lossy();
+        let script = read(path, &options.limits_for(file_name.unwrap_or(&own_name)))?;
+        Ok(Self { file_name: file_name.map_or(script.file_name, String::from), ..script })
+    }
+
+    pub(in crate::game) fn read_from(files: &dyn Files, path: &Path, limits: &Limits) -> Result<Self> {
         let mut stream = files.open(path)?;
+        if let (Some(folder), Some(name)) = (path.parent(), path.file_name())
+            && makes_a_mod(name)
+            && !files.contains(folder, name.as_ref())
+        {
+            return Err(Error::new(ErrorKind::Io, "this is a link that leads out of the mod's folder"));
+        }
         let size = stream.seek(SeekFrom::End(0))?;
         stream.rewind()?;
         Self::of_file(path, stream, Some(size), limits)
@@ -79,7 +97,7 @@ impl Script {
                 script.folder_name = path.file_stem().unwrap_or_default().to_string_lossy().into();
             }
             let zip: Stream = match is_too_large {
-                true => Box::new(std::io::BufReader::new(file)),
+                true => Box::new(io::BufReader::new(file)),
                 false => Box::new(Cursor::new(std::mem::take(&mut script.bytes))),
             };
             script.take_from_zip(modinfo::unpack(zip, limits)?);
@@ -109,22 +127,33 @@ impl Script {
         (!Chunk::is_bytecode(&self.bytes)).then_some(&self.bytes)
     }
 
-    /// Whether the mod has a file at `relative`. `is_there` says so of a path, for a mod that is not packed.
-    pub(in crate::game) fn has_file(
-        &self,
-        relative: &str,
-        is_there: impl FnOnce(&Path, &str) -> bool,
-    ) -> bool {
+    /// Whether the mod has a file of its own at `relative`.
+    pub(in crate::game) fn has_file(&self, files: &dyn Files, relative: &str) -> bool {
         match &self.packed_files {
-            Some(files) => files.iter().any(|file| file == relative),
-            None => is_there(self.path.parent().unwrap_or(&self.path), relative),
+            Some(packed) => packed.iter().any(|file| file == relative),
+            None => files.contains(self.path.parent().unwrap_or(&self.path), relative.as_ref()),
         }
     }
 
-    pub(super) fn has_file_in(&self, files: &dyn Files, relative: &str) -> bool {
-        // One that is there but cannot be read is not called missing.
-        self.has_file(relative, |folder, relative| {
-            !matches!(unless_absent(files.open(&folder.join(relative))), Ok(None))
-        })
+    /// Whether the game, which follows any link, may find a file of this name in the mod.
+    pub(super) fn may_have_file(&self, files: &dyn Files, name: &str) -> bool {
+        match self.packed_files {
+            Some(_) => self.has_file(files, name),
+            None => !matches!(unless_absent(files.open(&self.path.with_file_name(name))), Ok(None)),
+        }
+    }
+}
+
+/// The file that `path` stands for: itself, or the manifest or the zip of the mod whose folder it is.
+pub(in crate::game) fn file_at(files: &dyn Files, path: &Path) -> Result<PathBuf> {
+    let usual = FileKind::Manifest.name();
+    // Asking for the usual name is cheaper than listing a mod's files.
+    if files.contains(path, usual.as_ref()) {
+        return Ok(path.join(usual));
+    }
+    let missing = || Error::new(ErrorKind::Io, format!("this folder has no {usual}"));
+    match Listing::of(files, path) {
+        Err(error) if error.kind() == io::ErrorKind::NotADirectory => Ok(path.into()),
+        folder => Ok(path.join(manifest_among(folder?.names()).ok_or_else(missing)?)),
     }
 }

@@ -48,6 +48,7 @@ const host = {
   },
   open: () => ABSENT,
   list: () => ABSENT,
+  contains: () => 0,
   give(part: number, start: number, length: number) {
     const { parts } = call();
     if (part === 2) parts.attachments.push(view(start, length).slice());
