@@ -17,6 +17,7 @@ use similar::TextDiff;
 use std::{
     io::{self, IsTerminal},
     path::Path,
+    sync::Once,
     time::Duration,
 };
 
@@ -35,8 +36,11 @@ pub struct Editing {
 
 impl Editing {
     pub fn carry_out(&self, plan: &Plan) -> Outcome {
-        let on_wait =
-            &mut |path: &Path| report::warning("waiting for another program to let go of this file", path);
+        let warned = Once::new();
+        let on_wait = &mut |path: &Path| {
+            warned.call_once(|| report::warning("waiting for another program to let go of this file", path));
+            Ok(())
+        };
         let updates = if self.dry_run { files::preview_plan(plan) } else { files::commit(plan, on_wait) };
         updates.map_err(report::file_error)?.iter().try_for_each(|update| self.show(update))
     }

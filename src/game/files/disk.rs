@@ -1,5 +1,6 @@
 //! The disk as a server's [`Files`], and the questions that take a path on it.
 
+use super::target::{Target, open_regular};
 use crate::{
     Result,
     game::{
@@ -11,7 +12,7 @@ use crate::{
     },
 };
 use std::{
-    fs::{self, DirEntry, File, Metadata},
+    fs::{self, DirEntry},
     io,
     path::{Path, PathBuf},
     sync::Arc,
@@ -58,16 +59,15 @@ impl Files for Disk {
         }
         is_file
     }
+
+    fn is_same(&self, one: &Path, other: &Path) -> bool {
+        Target::open(one).is_ok_and(|one| Target::open(other).is_ok_and(|other| one.is_same(&other)))
+    }
 }
 
 /// The folder of a bare name is empty, which the system does not take.
 fn or_current(folder: &Path) -> &Path {
     if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
-}
-
-/// Opening a pipe would wait for ever.
-pub(super) fn open_regular(path: &Path, metadata: &Metadata) -> io::Result<File> {
-    if metadata.is_file() { File::open(path) } else { Err(io::Error::other("this is not a regular file")) }
 }
 
 /// A link back to a folder that the path is already in is left out, so that every search ends.

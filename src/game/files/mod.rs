@@ -9,6 +9,7 @@ mod script;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
+mod target;
 mod update;
 mod write;
 

@@ -13,6 +13,13 @@ use xattr::FileExt;
 /// A lock on the file itself, or on the folder of one that is missing.
 pub struct Lock(Handle);
 
+impl Drop for Lock {
+    /// Closing is not enough: a process that was forked meanwhile has the file open too, for as long as it lives.
+    fn drop(&mut self) {
+        _ = self.0.as_file().unlock();
+    }
+}
+
 /// Adds the lock for `path` to `held`, unless another program has it. `file` is open on that path.
 pub fn try_lock(path: &Path, file: Option<&Handle>, held: &mut Vec<Lock>) -> io::Result<bool> {
     let handle = match file {

@@ -1,7 +1,8 @@
 //! Makes an edit on disk: in all of its files or in none, and one process at a time.
 
 use super::{
-    lock::{Target, lock_all},
+    lock::lock_all,
+    target::Target,
     write::{Change, remove_stale_drafts},
 };
 use crate::{
@@ -24,7 +25,7 @@ pub fn preview(paths: &[PathBuf], edit: &Edit, options: &Options) -> Result<Vec<
 
 /// Makes an edit in each of `paths`, as [`commit`] does, and creates missing files that end in `.lua`.
 pub fn update(paths: &[PathBuf], edit: &Edit, options: &Options) -> Result<Vec<Update>, FileError> {
-    commit(&Plan::for_tables(paths, edit, options), &mut |_| {})
+    commit(&Plan::for_tables(paths, edit, options), &mut |_| Ok(()))
 }
 
 /// What [`commit`] would do. Nothing is written or locked.
@@ -34,11 +35,15 @@ pub fn preview_plan(plan: &Plan) -> Result<Vec<Update>, FileError> {
 }
 
 /// Carries out a plan in all of its files or in none. Paths that lead to one file give one [`Update`].
-/// `on_wait` is told of a file that another program has kept locked for a second.
+/// Once another program has kept a file locked for a second, `on_wait` is called again and again with its
+/// path. An error of that ends the wait.
 ///
 /// A file is replaced in one step, unless the replacement could not be the same in all but its text: then
 /// it is overwritten in place.
-pub fn commit(plan: &Plan, on_wait: &mut dyn FnMut(&Path)) -> Result<Vec<Update>, FileError> {
+pub fn commit(
+    plan: &Plan,
+    on_wait: &mut dyn FnMut(&Path) -> io::Result<()>,
+) -> Result<Vec<Update>, FileError> {
     let (targets, _locks) = lock_all(&plan.paths, on_wait)?;
     let files = planned(plan, targets)?;
     files.iter().for_each(|(target, _)| remove_stale_drafts(target));
@@ -58,19 +63,12 @@ fn planned(plan: &Plan, targets: Vec<Target>) -> Result<Vec<(Target, Update)>, F
         .iter()
         .zip(&plan.paths)
         .map(|(target, path)| target.read(&plan.limits).map_err(FileError::at(path)));
-    let updates = plan.updates(texts.collect::<Result<_, _>>()?)?;
+    let is_same = |one: usize, other: usize| targets[one].is_same(&targets[other]);
+    let updates = plan.updates(texts.collect::<Result<_, _>>()?, &is_same)?;
     let mut files: Vec<(Target, Update)> = Vec::new();
     for (target, update) in targets.into_iter().zip(updates) {
-        match files.iter().find(|(known, _)| known.is_same(&target)) {
-            None => files.push((target, update)),
-            Some((_, twin)) if twin.edited.source == update.edited.source => {}
-            Some((_, twin)) => {
-                let reason = format_args!(
-                    "this is the same file as {}, which needs another text",
-                    twin.path.display()
-                );
-                return Err(FileError::at(&update.path)(Error::refusal(reason)));
-            }
+        if files.iter().all(|(known, _)| !known.is_same(&target)) {
+            files.push((target, update));
         }
     }
     Ok(files)

@@ -1,6 +1,6 @@
 //! Writes one locked file in steps: all that is likely to fail comes first, and the change can be undone.
 
-use super::{lock::Target, system};
+use super::{system, target::Target};
 use std::{
     fs::{self, File},
     io::{self, Seek, SeekFrom, Write},
@@ -42,6 +42,8 @@ impl Drop for Draft {
         if !self.is_kept {
             _ = fs::remove_file(&self.path);
         }
+        // As for a lock, closing is not enough.
+        _ = self.file.unlock();
     }
 }
 

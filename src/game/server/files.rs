@@ -24,6 +24,9 @@ pub trait Files: Send + Sync {
     /// Whether a regular file can be reached at `relative`, which holds only plain names, by no link that leads
     /// out of `folder`. This keeps a stranger's mod from passing off the host's files as its manifest or icon.
     fn contains(&self, folder: &Path, relative: &Path) -> bool;
+
+    /// Whether links make two paths one file, which an edit cannot give two texts.
+    fn is_same(&self, one: &Path, other: &Path) -> bool;
 }
 
 /// A name in a folder.
@@ -147,5 +150,9 @@ impl Files for MemoryFiles {
 
     fn contains(&self, folder: &Path, relative: &Path) -> bool {
         self.0.contains_key(&normal(&folder.join(relative)))
+    }
+
+    fn is_same(&self, one: &Path, other: &Path) -> bool {
+        normal(one) == normal(other)
     }
 }

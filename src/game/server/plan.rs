@@ -54,11 +54,16 @@ impl<'a> Plan<'a> {
     /// What the edit would do to each of its files, also those that stay as they are. Nothing is written.
     pub fn preview(&self, files: &dyn Files) -> Result<Vec<Update>, FileError> {
         let read = |path: &PathBuf| read(files, path, &self.limits).map_err(FileError::at(path));
-        self.updates(self.paths.iter().map(read).collect::<Result<_, _>>()?)
+        let is_same = |one: usize, other: usize| files.is_same(&self.paths[one], &self.paths[other]);
+        self.updates(self.paths.iter().map(read).collect::<Result<_, _>>()?, &is_same)
     }
 
-    /// The updates for these texts, one for each path.
-    pub(in crate::game) fn updates(&self, texts: Vec<Option<Vec<u8>>>) -> Result<Vec<Update>, FileError> {
+    /// The updates for these texts, one for each path. `is_same` says whether two positions are one file.
+    pub(in crate::game) fn updates(
+        &self,
+        texts: Vec<Option<Vec<u8>>>,
+        is_same: &dyn Fn(usize, usize) -> bool,
+    ) -> Result<Vec<Update>, FileError> {
         let is_lua =
             |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lua"));
         // Most likely the misspelled name of a folder.
@@ -73,6 +78,15 @@ impl<'a> Plan<'a> {
             (self.make)(&olds.iter().map(Vec::as_slice).collect::<Vec<_>>()).map_err(|(file, error)| {
                 FileError { path: self.paths[file].clone(), text: olds[file].clone(), error }
             })?;
+        for (file, path) in self.paths.iter().enumerate() {
+            let is_at_odds =
+                |&twin: &usize| edited[twin].source != edited[file].source && is_same(twin, file);
+            if let Some(twin) = (0..file).find(is_at_odds) {
+                let twin = self.paths[twin].display();
+                let reason = format_args!("this is the same file as {twin}, which needs another text");
+                return Err(FileError::at(path)(Error::refusal(reason)));
+            }
+        }
         let files = self.paths.iter().zip(olds).zip(edited);
         Ok(files.map(|((path, old), edited)| Update { path: path.clone(), old, edited }).collect())
     }
