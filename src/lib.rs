@@ -42,6 +42,7 @@ mod number;
 pub mod service;
 mod stdlib;
 pub mod syntax;
+mod system;
 #[allow(unsafe_code)]
 mod vm;
 

@@ -27,8 +27,8 @@ mod source;
 mod world;
 
 pub use diagnostics::{Checked, Code, Diagnostic, Problem, Severity};
-pub(crate) use modinfo::is_zip;
 pub use modinfo::{Choice, Dependency, GameMode, Icon, Info, OptionRow, RowKind, Scope, info, info_json};
+pub(crate) use modinfo::{is_zip, unpack};
 pub use profile::Profile;
 pub use sandbox::{Evaluation, Options, Output, compile, read, run, run_inspecting, tree};
 pub use save::Snapshot;

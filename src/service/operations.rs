@@ -1,7 +1,7 @@
 //! Carries out a request.
 
 use super::{
-    request::{Host, Operation, Request, Response, ServerFiles},
+    request::{GivenPath, Host, Operation, Request, Response, ServerFiles},
     settings::{Settings, Switches},
 };
 use crate::{
@@ -9,7 +9,7 @@ use crate::{
     game::{
         self, Installed, Options, Output,
         edit::{self, Edit},
-        server::{Answer, FileError, Files, MemoryFiles, Plan, Server, normal},
+        server::{Answer, FileError, Files, MemoryFiles, Plan, Server, ShardList, normal},
     },
     json,
     syntax::Format,
@@ -73,7 +73,7 @@ impl<'a> Call<'a> {
     fn new(request: Request, spelling: Spelling, host: Host, response: &'a mut Response) -> Result<Self> {
         let (settings, switches) = Settings::from_json(&request.options, spelling)?;
         let file_name = settings.reading.file_name.clone().unwrap_or_else(|| "input".into());
-        let options = Options { file_name, spelling, ..settings.options() };
+        let options = Options { file_name, spelling, is_decoded: true, ..settings.options() };
         Ok(Self { request, settings, switches, options, host, spellings: None, response })
     }
 
@@ -82,7 +82,7 @@ impl<'a> Call<'a> {
             let files = Some([(ZIP_NAME.into(), source)].into());
             self.request.source = None;
             self.request.server =
-                Some(ServerFiles { files, path: ZIP_NAME.into(), game: None, mods: Vec::new() });
+                Some(ServerFiles { files, path: GivenPath(ZIP_NAME.into()), game: None, mods: Vec::new() });
         }
         match (self.request.source, self.request.server.take(), self.request.operation) {
             (Some(source), None, _) => self.on_source(&self.read(source)?),
@@ -133,32 +133,45 @@ impl<'a> Call<'a> {
         self.request.values.as_object().ok_or_else(|| usage("the values must be a plain object"))
     }
 
-    /// The edit that the request asks for, if it is one of a table.
-    fn edit(&self) -> Result<Edit> {
+    fn id(&self) -> Result<&str> {
+        let [id] = &self.request.ids[..] else { return Err(usage("this takes one mod at a time")) };
+        Ok(id)
+    }
+
+    /// The edit that the request asks for, if it is one of a table. `manifest` is for saving a form.
+    fn edit(&self, manifest: Option<Vec<u8>>) -> Result<Edit> {
         let Request { operation, ids, values, .. } = &self.request;
-        Ok(match (operation, &ids[..]) {
-            (Operation::Patch, _) => Edit::Patch(values.clone()),
-            (Operation::EnableMods, _) => Edit::Enable(ids.clone()),
-            (Operation::DisableMods, _) => Edit::Disable(ids.clone()),
-            (Operation::RemoveMods, _) => Edit::Remove(ids.clone()),
-            (Operation::ChooseModOptions, [id]) => Edit::Choose {
-                id: id.clone(),
-                manifest: self
-                    .read(self.request.manifest.ok_or_else(|| usage("choices need a manifest"))?)?,
+        Ok(match operation {
+            Operation::Patch => Edit::Patch(values.clone()),
+            Operation::EnableMods => Edit::Enable(ids.clone()),
+            Operation::DisableMods => Edit::Disable(ids.clone()),
+            Operation::RemoveMods => Edit::Remove(ids.clone()),
+            Operation::ChooseModOptions => Edit::Choose {
+                id: self.id()?.into(),
+                manifest: manifest.ok_or_else(|| usage("choices need a manifest"))?,
                 locale: self.settings.environment.locale.clone(),
                 choices: BTreeMap::deserialize(values)
                     .map_err(|_| usage("choices go from the position of a row to that of its choice"))?,
             },
-            (_, [id]) => Edit::Set { id: id.clone(), values: self.values()?.clone() },
-            _ => return Err(usage("options are set for one mod at a time")),
+            _ => Edit::Set { id: self.id()?.into(), values: self.values()?.clone() },
         })
     }
 
-    fn installed_manifests(&self) -> Result<Option<Installed>> {
-        let Some(mods) = &self.request.mods else { return Ok(None) };
-        let mut installed = Installed::default();
+    /// An attached manifest, which may be in its mod's zip.
+    fn manifest(&self, attachment: usize) -> Result<Vec<u8>> {
+        let bytes = self.read(attachment)?;
+        match game::is_zip(&bytes) {
+            true => Ok(game::unpack((self.host.attachments)(attachment), &self.options.limits)?.bytes),
+            false => Ok(bytes),
+        }
+    }
+
+    /// `installed`, and after them the manifests that are attached.
+    fn with_manifests(&self, installed: Option<Installed>) -> Result<Option<Installed>> {
+        let Some(mods) = &self.request.mods else { return Ok(installed) };
+        let mut installed = installed.unwrap_or_default();
         for (folder, &manifest) in mods {
-            installed.add(folder, self.read(manifest)?);
+            installed.add(folder, self.manifest(manifest).map_err(|error| error.about(folder))?);
         }
         Ok(Some(installed))
     }
@@ -186,12 +199,12 @@ impl<'a> Call<'a> {
             Operation::Tree => response.json = Some(game::tree(input, Format::Json, options)?.into()),
             Operation::Info => self.give_output(game::info_json(input, options)?),
             Operation::Check => {
-                let mut found = game::check(input, options, self.installed_manifests()?.as_ref());
+                let mut found = game::check(input, options, self.with_manifests(None)?.as_ref());
                 found.retain(|found| !self.switches.ignore.contains(&found.problem.code));
                 return self.give(&found);
             }
             Operation::ListMods => {
-                let list = game::list_mods(input, options, self.installed_manifests()?.as_ref())?;
+                let list = game::list_mods(input, options, self.with_manifests(None)?.as_ref())?;
                 self.response
                     .notes
                     .warnings
@@ -204,11 +217,17 @@ impl<'a> Call<'a> {
             | Operation::RemoveMods
             | Operation::SetModOptions
             | Operation::ChooseModOptions => {
-                let edited = edit::apply(input, &self.edit()?, options)?;
+                let manifest = self.request.manifest.map(|manifest| self.manifest(manifest)).transpose()?;
+                let edited = edit::apply(input, &self.edit(manifest)?, options)?;
                 self.response.notes.warnings = edited.warnings;
                 self.response.attachments.push(edited.source);
             }
-            Operation::ShowWorld | Operation::SetWorld | Operation::WorldOptions | Operation::Saves => {
+            Operation::InstalledMods
+            | Operation::ModInfo
+            | Operation::ShowWorld
+            | Operation::SetWorld
+            | Operation::WorldOptions
+            | Operation::Saves => {
                 return Err(usage("this operation needs a server, not one file"));
             }
         }
@@ -228,12 +247,14 @@ impl<'a> Call<'a> {
 
     fn on_server(&mut self, ServerFiles { files, path, game, mods }: ServerFiles) -> Result<(), FileError> {
         let files = files.map_or(self.host.files.clone(), |attached| self.attached_files(attached));
-        let mods: Vec<_> = mods.iter().map(Path::new).collect();
-        let installed = Installed::at(&files, game.as_deref().map(Path::new), &mods)?;
+        let GivenPath(path) = path;
+        let here = FileError::at(&path);
+        let mods: Vec<_> = mods.iter().map(|folder| &*folder.0).collect();
+        let installed = Installed::at(&files, game.as_ref().map(|game| &*game.0), &mods)?;
+        let installed = self.with_manifests(installed).map_err(&here)?;
         let options = self.options.clone();
         let settings = self.settings.clone();
-        let server = settings.server(files, Path::new(&path), installed.as_ref(), &options);
-        let here = FileError::at(server.path);
+        let server = settings.server(files, &path, installed.as_ref(), &options);
         match self.request.operation {
             Operation::Check => {
                 let mut found = Vec::new();
@@ -243,12 +264,12 @@ impl<'a> Call<'a> {
                 });
                 self.give(&found)
             }
-            Operation::ListMods => {
-                let Answer { rows, problems } = server.list_mods()?;
-                self.answer(Answer {
-                    rows: rows.into_iter().flat_map(|shard| shard.mods).collect(),
-                    problems,
-                })
+            Operation::ListMods => self.answer_of_mods(server.list_mods()?),
+            Operation::InstalledMods => self.answer_of_mods(server.installed_mods()?),
+            Operation::ModInfo => {
+                let (script, options) = server.installed_manifest(self.id().map_err(here)?)?;
+                self.give_output(server.info_json(&script, &options).map_err(FileError::at(&script.path))?);
+                return Ok(());
             }
             Operation::ShowWorld => self.answer(server.show_world()?),
             Operation::Saves => self.answer(server.saves()?),
@@ -260,13 +281,20 @@ impl<'a> Call<'a> {
             Operation::EnableMods
             | Operation::DisableMods
             | Operation::RemoveMods
-            | Operation::SetModOptions
-            | Operation::ChooseModOptions => {
-                return self.changes(&server.edit_mods(&self.edit().map_err(here)?)?, &server);
+            | Operation::SetModOptions => {
+                return self.changes(&server.edit_mods(&self.edit(None).map_err(here)?)?, &server);
+            }
+            Operation::ChooseModOptions => {
+                let manifest = match self.request.manifest {
+                    Some(attached) => self.manifest(attached).map_err(&here)?,
+                    None => server.installed_manifest(self.id().map_err(&here)?)?.0.bytes,
+                };
+                return self.changes(&server.edit_mods(&self.edit(Some(manifest)).map_err(here)?)?, &server);
             }
             Operation::Patch => {
-                let edit = self.edit().map_err(here)?;
-                return self.changes(&Plan::for_tables(&[path.as_str().into()], &edit, &options), &server);
+                let edit = self.edit(None).map_err(here)?;
+                return self
+                    .changes(&Plan::for_tables(std::slice::from_ref(&path), &edit, &options), &server);
             }
             Operation::Run | Operation::Compile | Operation::Listing | Operation::Tree | Operation::Info => {
                 let script = server.script().map_err(here)?;
@@ -286,6 +314,10 @@ impl<'a> Call<'a> {
     fn answer(&mut self, Answer { rows, problems }: Answer<impl Serialize>) -> Result<()> {
         self.response.notes.problems = problems.into_iter().flat_map(|file| file.diagnostics).collect();
         self.give(&rows)
+    }
+
+    fn answer_of_mods(&mut self, Answer { rows, problems }: Answer<ShardList>) -> Result<()> {
+        self.answer(Answer { rows: rows.into_iter().flat_map(|shard| shard.mods).collect(), problems })
     }
 
     fn changes(&mut self, plan: &Plan, server: &Server) -> Result<(), FileError> {

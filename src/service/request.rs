@@ -6,10 +6,11 @@ use crate::{
         Diagnostic,
         server::{FileError, Files, MemoryFiles, Plan, Stream, Update},
     },
+    system::system_text,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, ffi::CString, path::PathBuf, sync::Arc};
 
 /// What a binding lends to a call.
 pub struct Host {
@@ -39,14 +40,14 @@ pub(super) struct Request {
     pub operation: Operation,
     /// The attachment that holds the one file.
     pub source: Option<usize>,
-    /// For `source`: the attachments that hold the installed manifests, by the names of their folders.
+    /// The attachments that hold more installed manifests, by the names of their folders.
     pub mods: Option<BTreeMap<String, usize>>,
     /// A whole server, or one file with what lies around it.
     pub server: Option<ServerFiles>,
-    /// For edits of mods: Workshop ids, or the names of folders.
+    /// For `modInfo` and the edits of mods: Workshop ids, or the names of folders.
     #[serde(default)]
     pub ids: Vec<String>,
-    /// For `chooseModOptions`: the attachment that holds the mod's manifest.
+    /// For `chooseModOptions`: the attachment that holds the mod's manifest. A server's default is the installed one.
     pub manifest: Option<usize>,
     /// The patch, the new values by name, or for `chooseModOptions` the positions of choices by those of rows.
     #[serde(default)]
@@ -71,6 +72,8 @@ pub(super) enum Operation {
     Check,
     Patch,
     ListMods,
+    InstalledMods,
+    ModInfo,
     EnableMods,
     DisableMods,
     RemoveMods,
@@ -91,12 +94,24 @@ pub(super) struct ServerFiles {
     pub files: Option<BTreeMap<String, usize>>,
     /// The cluster, one of its shards, a mod, or one file. The default is the top folder.
     #[serde(default)]
-    pub path: String,
+    pub path: GivenPath,
     /// The dedicated server's install, which stands for its `mods`, its `ugc_mods` and its `scripts.zip`.
-    pub game: Option<String>,
+    pub game: Option<GivenPath>,
     /// More folders of installed mods.
     #[serde(default)]
-    pub mods: Vec<String>,
+    pub mods: Vec<GivenPath>,
+}
+
+/// A path. One that is not UTF-8 may be an array of its bytes.
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "String"))]
+#[serde(from = "CString")]
+pub(super) struct GivenPath(pub PathBuf);
+
+impl From<CString> for GivenPath {
+    fn from(bytes: CString) -> Self {
+        Self(system_text(bytes.as_bytes()))
+    }
 }
 
 /// What a call gives.

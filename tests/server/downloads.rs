@@ -4,6 +4,8 @@ use crate::{
     common::*,
     support::{read, run, write, zip_with},
 };
+use dstlua::game::ListedMod;
+use std::path::PathBuf;
 
 #[test]
 fn each_shard_sees_its_own_download() {
@@ -28,6 +30,42 @@ fn each_shard_sees_its_own_download() {
         );
         assert_eq!(names("Camp/Caves/modoverrides.lua"), ["Camp/Caves", "null", "null"], "{install}");
     }
+}
+
+#[test]
+fn the_installed_mods_and_their_forms_are_each_shards_own() {
+    let [master, caves, caves_only] = [("Master", 1), ("Caves", 1), ("Caves", 2)]
+        .map(|(shard, id)| format!("dst/ugc_mods/Camp/{shard}/content/322330/{id}/modinfo.lua"));
+    let manifest = "name = locale configuration_options = { { name = 'a', default = 1 } }";
+    let files = [
+        CAVES[0],
+        (CLUSTER, "[NETWORK]\ncluster_language = zh"),
+        (OVERRIDES, "return { [1] = { enabled = true }, [9] = { enabled = true } }"),
+        (
+            "Camp/Caves/save/mod_config_data/modconfiguration_workshop-2",
+            "return { { name = 'a', saved = 5 } }",
+        ),
+        (&master, manifest),
+        (&caves, manifest),
+        (&caves_only, manifest),
+    ];
+    in_memory(&files, |server| {
+        let mods = server.installed_mods().unwrap().rows.into_iter().flat_map(|shard| shard.mods);
+        let row = |it: ListedMod| {
+            (PathBuf::from(it.manifest.unwrap()), it.enabled, it.options.unwrap()[0].value.to_string())
+        };
+        let wanted = [(&master, true, "1"), (&caves, false, "1"), (&caves_only, false, "5")];
+        assert_eq!(
+            mods.map(row).collect::<Vec<_>>(),
+            wanted.map(|(path, is_on, value)| (path.into(), is_on, value.into()))
+        );
+
+        for (id, path) in [("1", &master), ("workshop-2", &caves_only)] {
+            let (script, options) = server.installed_manifest(id).unwrap();
+            assert_eq!((script.path, &*options.locale), (path.into(), "zh"));
+        }
+        assert!(server.installed_manifest("9").unwrap_err().error.message().contains("not installed"));
+    });
 }
 
 #[test]

@@ -21,8 +21,9 @@ mod imports {
         pub fn open(path: *const u8, length: usize) -> i32;
         /// The handle of the names in a folder, each ended by a zero byte, and a folder's by a slash first.
         pub fn list(path: *const u8, length: usize) -> i32;
-        /// 1 if `Files::contains` holds, else 0. The folder's path ends at `split`, and the file's follows.
+        /// These give 1 if the `Files` method of their name holds, else 0. The second path starts at `split`.
         pub fn contains(paths: *const u8, length: usize, split: usize) -> i32;
+        pub fn is_same(paths: *const u8, length: usize, split: usize) -> i32;
         /// Takes a part of the response. The bytes are good only until it returns.
         pub fn give(part: u32, bytes: *const u8, length: usize);
         pub safe fn now() -> f64;
@@ -108,6 +109,13 @@ fn ask(import: unsafe extern "C" fn(*const u8, usize) -> i32, path: &Path) -> io
     checked(unsafe { import(path.as_ptr(), path.len()) })
 }
 
+fn holds(import: unsafe extern "C" fn(*const u8, usize, usize) -> i32, paths: [&Path; 2]) -> bool {
+    let paths = paths.map(|path| path.as_os_str().as_encoded_bytes());
+    let both = paths.concat();
+    // SAFETY: the host reads only `both`.
+    unsafe { import(both.as_ptr(), both.len(), paths[0].len()) == 1 }
+}
+
 impl Files for HostFiles {
     fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
         let mut names = Vec::new();
@@ -122,9 +130,10 @@ impl Files for HostFiles {
     }
 
     fn contains(&self, folder: &Path, relative: &Path) -> bool {
-        let paths = [folder, relative].map(|path| path.as_os_str().as_encoded_bytes());
-        let both = paths.concat();
-        // SAFETY: the host reads only `both`.
-        unsafe { imports::contains(both.as_ptr(), both.len(), paths[0].len()) == 1 }
+        holds(imports::contains, [folder, relative])
+    }
+
+    fn is_same(&self, one: &Path, other: &Path) -> bool {
+        holds(imports::is_same, [one, other])
     }
 }

@@ -23,7 +23,7 @@ pub fn chosen(
     options: &Options,
 ) -> Result<Vec<(Scalar, Data)>> {
     let options = &Options { profile: Some(Profile::Modinfo), ..options.clone() };
-    let chunk = compile(manifest, options)?;
+    let chunk = compile(manifest, options).map_err(|error| of_manifest(&error))?;
     let in_locale = |locale: &str, steps| {
         let limits = Limits { steps, ..options.limits };
         chosen_in(
@@ -45,12 +45,22 @@ pub fn chosen(
     Ok(chosen)
 }
 
+/// The line of an edit's error is taken for one of the edited file, so the manifest's goes into the message.
+fn of_manifest(error: &Error) -> Error {
+    let line = error.line().map(|line| format!(" on line {line}")).unwrap_or_default();
+    match error.kind() {
+        ErrorKind::Limit => error.clone().about("the mod's manifest"),
+        _ => Error::refusal(format_args!("the mod's manifest fails{line}: {}", error.message())),
+    }
+}
+
 fn chosen_in(ran: &Ran, choices: &BTreeMap<usize, Option<usize>>) -> Result<Vec<(Scalar, Data)>> {
     let manifest = ran.manifest();
     let reader = &manifest.reader;
     let rows: Vec<_> = manifest.global(ROWS).items().collect();
-    let missing =
-        |what| ran.error.clone().unwrap_or_else(|| Error::refusal(format_args!("the mod has no {what}")));
+    let missing = |what| {
+        ran.error.as_ref().map_or_else(|| Error::refusal(format_args!("the mod has no {what}")), of_manifest)
+    };
     let setting = |(&position, &choice): (&usize, &Option<usize>)| {
         let no_row = || missing(format!("option in row {position}"));
         let row = manifest.keys.row(*rows.get(position).ok_or_else(no_row)?);

@@ -12,7 +12,7 @@ use crate::{
     game::{
         data::{Data, ITEM_COST, Json, ROW_COST, Value, View},
         diagnostics::Problems,
-        sandbox::{Options, Output},
+        sandbox::{Options, Output, check_decoded_size},
     },
     json,
 };
@@ -66,8 +66,13 @@ pub fn write_info(
     out: &mut Vec<u8>,
 ) -> Result<Vec<String>> {
     let (info, warnings) = read::<Cow<str>, Leaf>(&ran.manifest(), input, options, has_file)?;
-    let fits = json::serialize_within(&info, options.indent, options.limits.output, out);
-    if fits { Ok(warnings) } else { Err(Error::past(Limit::Output, &options.limits)) }
+    let start = out.len();
+    if !json::serialize_within(&info, options.indent, options.limits.output, out) {
+        return Err(Error::past(Limit::Output, &options.limits));
+    } else if options.is_decoded {
+        check_decoded_size(&out[start..], &options.limits).inspect_err(|_| out.truncate(start))?;
+    }
+    Ok(warnings)
 }
 
 /// A value of any type. Most are strings or simpler, and need no copy.

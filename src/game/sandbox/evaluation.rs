@@ -1,6 +1,7 @@
 //! A script that has run, and its result.
 
 use super::{
+    decoded::check_decoded_size,
     environment::{self, Environment, UnsetGlobals},
     options::Options,
 };
@@ -33,6 +34,7 @@ pub struct Evaluation {
     returned: Pin,
     environment: Environment,
     style: Style,
+    is_decoded: bool,
     error: Option<Error>,
     printed: Option<Printed>,
 }
@@ -72,7 +74,7 @@ impl Evaluation {
         };
         let style =
             Style { is_indented: options.indent, encoding: options.encoding, spelling: options.spelling };
-        Ok(Self { vm, profile, returned, environment, style, error, printed })
+        Ok(Self { vm, profile, returned, environment, style, is_decoded: options.is_decoded, error, printed })
     }
 
     /// Runs `chunk`, and fails unless it reaches its end.
@@ -133,10 +135,11 @@ impl Evaluation {
             Some(value) => writer.write_value(value),
             None => writer.write_globals(self.view(&self.environment.presets)),
         };
-        written.map_err(|fault| {
-            json.truncate(start);
-            Error::limit(fault, &self.vm.limits)
-        })
+        let limits = &self.vm.limits;
+        written
+            .map_err(|fault| Error::limit(fault, limits))
+            .and_then(|()| if self.is_decoded { check_decoded_size(&json[start..], limits) } else { Ok(()) })
+            .inspect_err(|_| json.truncate(start))
     }
 
     /// The result as JSON, or the error that stopped the script.

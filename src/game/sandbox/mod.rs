@@ -3,6 +3,7 @@
 //! With `data`, this is the only part of `game` that touches the VM. What it hands on is a view or a copy.
 
 mod compile;
+mod decoded;
 mod environment;
 mod evaluation;
 mod options;
@@ -13,6 +14,7 @@ mod tree;
 mod wrapper;
 
 pub use compile::{compile, is_save};
+pub use decoded::check_decoded_size;
 pub use evaluation::{Evaluation, Output};
 pub use options::Options;
 pub use program::run_program;

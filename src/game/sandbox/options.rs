@@ -26,6 +26,8 @@ pub struct Options {
     pub encoding: Encoding,
     /// Whether the JSON is indented.
     pub indent: bool,
+    /// Whether the caller turns the JSON into values of its own, which must then fit the limit on memory too.
+    pub is_decoded: bool,
     /// What the script may cost.
     pub limits: Limits,
     /// What a file that is named like a saved world may cost. Without this it is `limits`, or
@@ -45,6 +47,7 @@ impl Default for Options {
             presets: Vec::new(),
             encoding: Encoding::default(),
             indent: false,
+            is_decoded: false,
             limits: Limits::default(),
             world_limits: None,
             spelling: Spelling::default(),

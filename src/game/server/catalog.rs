@@ -69,10 +69,7 @@ impl<'a> Catalog<'a> {
     pub fn summary(&self, index: usize) -> &Result<Summary> {
         self.summaries[index].get_or_init(|| {
             let package = &self.installed.packages[index];
-            let options = Options {
-                folder_name: package.folder_name.clone(),
-                ..self.options.for_kind(FileKind::Manifest)
-            };
+            let options = package.options(self.options);
             Summary::read(&package.path, &package.read(&options.limits)?.bytes, &options, &self.memory)
         })
     }

@@ -6,7 +6,10 @@ use super::{
     installed::Installed,
     report::{FileError, Report},
 };
-use crate::game::{diagnostics::Checked, sandbox::Options};
+use crate::{
+    Error, ErrorKind,
+    game::{diagnostics::Checked, sandbox::Options},
+};
 use std::{path::Path, sync::Arc};
 
 /// A cluster, a shard or one of a shard's files, and what is known of the install that runs it.
@@ -32,6 +35,12 @@ impl<'a> Server<'a> {
     /// A server whose install is unknown.
     pub fn new(files: Arc<dyn Files>, path: &'a Path, options: &'a Options) -> Self {
         Self { files, path, installed: None, options, locale: None, folder_name: None, file_name: None }
+    }
+
+    /// For a question that has no answer without the install.
+    pub(super) fn known_install(&self) -> Result<&'a Installed, FileError> {
+        let message = "the server's mods are unknown; name the game's install or a folder of mods";
+        self.installed.ok_or_else(|| FileError::at(self.path)(Error::new(ErrorKind::Usage, message)))
     }
 
     /// The shards that `path` stands for.

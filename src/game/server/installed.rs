@@ -1,7 +1,7 @@
 //! What a server's install has: mods, the two files beside them, and the game's own scripts.
 
 use super::{
-    cluster::name_of,
+    cluster::{Cluster, Shard, name_of},
     files::{Files, Listing, read, unless_absent},
     report::FileError,
     script::Script,
@@ -70,6 +70,11 @@ impl Package {
             Contents::In(files) => Script::read_from(&**files, &self.path, limits),
             Contents::Unreadable(error) => Err(error.clone()),
         }
+    }
+
+    /// `options`, for running this as a manifest.
+    pub fn options(&self, options: &Options) -> Options {
+        Options { folder_name: self.folder_name.clone(), ..options.for_kind(FileKind::Manifest) }
     }
 
     pub fn unsearched(&self) -> Option<&Error> {
@@ -179,8 +184,13 @@ impl Installed {
         Ok(())
     }
 
-    /// The mods that a shard sees, by folder name. Where the cluster is only a guess, any download will do.
-    pub(super) fn seen_by(&self, owner: &[String; 2], is_guess: bool) -> BTreeMap<&str, usize> {
+    /// The mods that a shard sees, by folder name. Where the shard is only a guess, any download will do.
+    pub(super) fn seen_by(&self, shard: Option<(&Cluster, &Shard)>) -> BTreeMap<&str, usize> {
+        let owner =
+            &shard.map(|(cluster, shard)| [name_of(&cluster.folder), shard.name.clone()]).unwrap_or_default();
+        // Files that lie flat do not say which shard they are for.
+        let is_guess =
+            shard.is_none_or(|(cluster, shard)| !cluster.has_settings || cluster.folder == shard.folder);
         let rank = |package: &Package| match &package.owner {
             Some(own) if own == owner => Some(0),
             None => Some(1),

@@ -2,7 +2,7 @@
 
 use super::{
     catalog::Catalog,
-    cluster::{Cluster, Shard, name_of},
+    cluster::{Cluster, Shard},
     files::{Files, read},
     report::Report,
 };
@@ -96,7 +96,7 @@ impl<'a> Loading<'a> {
             loading.problems.add_error(&error, "");
             loading.failure = Some(error);
         }
-        loading.read_saved(place, report);
+        loading.read_saved(0, place, report);
         loading
     }
 
@@ -107,13 +107,8 @@ impl<'a> Loading<'a> {
         options: &Options,
         catalog: Option<&'a Catalog>,
     ) -> Self {
-        let owner = place
-            .map(|(_, cluster, shard)| [name_of(&cluster.folder), shard.name.clone()])
-            .unwrap_or_default();
-        // Files that lie flat do not say which shard they are for.
-        let is_guess =
-            place.is_none_or(|(_, cluster, shard)| !cluster.has_settings || cluster.folder == shard.folder);
-        let seen = catalog.map(|catalog| catalog.installed.seen_by(&owner, is_guess)).unwrap_or_default();
+        let shard = place.map(|(_, cluster, shard)| (cluster, shard));
+        let seen = catalog.map(|catalog| catalog.installed.seen_by(shard)).unwrap_or_default();
         let folder_of = |key: &str| {
             key::resolve(key, |it| seen.contains_key(it)).unwrap_or_else(|| key::folder(key).into())
         };
@@ -122,8 +117,7 @@ impl<'a> Loading<'a> {
             text.as_ref().map(|text| Overrides::read(text, options, &folder_of, &mut problems)).transpose();
         let failure = overrides.as_ref().err().cloned();
         let new_mod = |folder: &str, entry| {
-            let summary = catalog.zip(seen.get(folder)).map(|(catalog, &index)| catalog.summary(index));
-            Mod { entry, forced_as: None, summary, saved: None, order: None }
+            Mod::new(entry, catalog.zip(seen.get(folder)).map(|(catalog, &index)| catalog.summary(index)))
         };
         let entries = overrides.ok().flatten().unwrap_or_default().0.into_iter();
         let mut mods: IndexMap<_, _> =
@@ -163,9 +157,24 @@ impl<'a> Loading<'a> {
         }
     }
 
-    fn read_saved(&mut self, (files, _, shard): Place, report: &mut Report) {
+    /// Makes `mods` those that are installed, whether the file names them or not.
+    pub fn turn_to_installed(&mut self, place: Place, report: &mut Report) {
+        let Some(catalog) = self.catalog else { return };
+        self.mods.retain(|_, listed| listed.summary.is_some());
+        let named = self.mods.len();
+        for (&folder, &index) in &self.seen {
+            let unnamed = || Mod::new(Entry::new(folder.into(), At::File), Some(catalog.summary(index)));
+            self.mods.entry(folder.into()).or_insert_with(unnamed);
+        }
+        self.read_saved(named, place, report);
+    }
+
+    /// Reads the saved configurations of the mods from position `first` on.
+    fn read_saved(&mut self, first: usize, (files, _, shard): Place, report: &mut Report) {
         let Some(Catalog { options, memory, .. }) = self.catalog else { return };
-        for (folder, listed) in self.mods.iter_mut().filter(|(_, listed)| listed.manifest().is_some()) {
+        for (folder, listed) in
+            self.mods.iter_mut().skip(first).filter(|(_, listed)| listed.manifest().is_some())
+        {
             let path = shard
                 .folder
                 .join("save")
@@ -208,6 +217,10 @@ impl<'a> Loading<'a> {
 }
 
 impl<'a> Mod<'a> {
+    fn new(entry: Entry, summary: Option<&'a Result<Summary>>) -> Self {
+        Self { entry, forced_as: None, summary, saved: None, order: None }
+    }
+
     pub fn is_on(&self) -> bool {
         self.entry.enabled == Some(true) || self.forced_as.is_some()
     }

@@ -5,7 +5,7 @@ use super::{
     catalog::Catalog,
     handle::Server,
     installed::Installed,
-    loading::{Effective, Loading, Mod},
+    loading::{Effective, Loading, Mod, Place},
     report::{Answer, FileError, Report},
 };
 use crate::{
@@ -60,6 +60,8 @@ pub struct ListedMod {
     pub configuration_options: BTreeMap<String, Box<RawValue>>,
     /// Null if the installed mods are unknown. So are the fields below.
     pub installed: Option<bool>,
+    /// The manifest or the zip that the shard runs.
+    pub manifest: Option<String>,
     /// The name that players see.
     pub name: Option<String>,
     /// The manifest's version.
@@ -107,19 +109,25 @@ impl Server<'_> {
     /// The mods of each shard, as the game would load them. A shard whose file fails has only those that
     /// are forced on, and is among the problems.
     pub fn list_mods(&self) -> Result<Answer<ShardList>, FileError> {
+        self.list(|_, _, _| {})
+    }
+
+    /// The mods that are installed for each shard: those of [`Server::list_mods`], and then the rest, which are off.
+    pub fn installed_mods(&self) -> Result<Answer<ShardList>, FileError> {
+        self.known_install()?;
+        self.list(|loading, place, report| loading.turn_to_installed(place, report))
+    }
+
+    fn list(&self, adjust: fn(&mut Loading, Place, &mut Report)) -> Result<Answer<ShardList>, FileError> {
         Answer::gather(|report| {
             let cluster = &self.cluster_reporting(report)?.existing(&*self.files)?;
             let options = &self.options_in(cluster);
             let catalog = self.installed.map(|installed| Catalog::new(installed, options, report));
             let list = |shard| {
                 let path = cluster.overrides_path(shard).map_err(FileError::at(self.path))?;
-                let loading = Loading::of_shard(
-                    (&*self.files, cluster, shard),
-                    &path,
-                    options,
-                    catalog.as_ref(),
-                    report,
-                );
+                let place = (&*self.files, cluster, shard);
+                let mut loading = Loading::of_shard(place, &path, options, catalog.as_ref(), report);
+                adjust(&mut loading, place, report);
                 let mods = listed(loading, options, report).map_err(FileError::at(&path))?;
                 Ok(ShardList { path, mods })
             };
@@ -160,6 +168,8 @@ impl ListedMod {
             })
         };
         let manifest = listed.manifest();
+        let package =
+            loading.catalog.zip(loading.seen.get(folder)).map(|(it, &index)| &it.installed.packages[index]);
         Self {
             path: loading.path.to_string_lossy().into(),
             key: entry.key.clone(),
@@ -168,6 +178,7 @@ impl ListedMod {
             enabled: listed.is_on(),
             configuration_options: Data::from(settings).to_object(encoding, json),
             installed: loading.catalog.map(|_| summary.is_some()),
+            manifest: package.map(|package| package.path.to_string_lossy().into()),
             name: manifest.map(|manifest| manifest.name.clone()),
             version: manifest.map(|manifest| manifest.version.clone()),
             load_order: *order,

@@ -2,12 +2,14 @@
 
 use super::{
     handle::Server,
+    report::FileError,
     script::{Script, file_at},
 };
 use crate::{
-    Result,
+    Error, ErrorKind, Result,
     game::{
         modinfo::describe_json,
+        modoverrides::key,
         sandbox::{Options, Output},
     },
 };
@@ -19,6 +21,20 @@ impl Server<'_> {
         Script::read_as(&file_at(files, self.path)?, self.file_name, self.options, |path, limits| {
             Script::read_from(files, path, limits)
         })
+    }
+
+    /// The manifest of an installed mod, and the options that the cluster runs it with. Shards may have
+    /// downloaded different versions; this is that of the first that has one, so the master's if it does.
+    pub fn installed_manifest(&self, id: &str) -> Result<(Script, Options), FileError> {
+        let here = FileError::at(self.path);
+        let folder = key::intended_folder(id).map_err(&here)?;
+        let installed = self.known_install()?;
+        let cluster = self.cluster()?.existing(&*self.files)?;
+        let copy_of = |shard| installed.seen_by(Some((&cluster, shard))).get(&*folder).copied();
+        let absent = || here(Error::new(ErrorKind::Io, format!("the mod {folder:?} is not installed")));
+        let package = &installed.packages[cluster.shards.iter().find_map(copy_of).ok_or_else(absent)?];
+        let script = package.read(&self.options.limits).map_err(FileError::at(&package.path))?;
+        Ok((script, package.options(&self.options_in(&cluster))))
     }
 
     /// As [`info_json`](crate::game::info_json), with the icon.

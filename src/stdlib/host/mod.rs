@@ -12,19 +12,11 @@ mod stream;
 pub use read::prompt;
 
 use super::Output;
-use crate::vm::{Args, Outcome, Result, Value, Vm, one};
-use std::{ffi::OsStr, io::Error, path::PathBuf};
-
-/// A Lua string as the name of a file, a variable or a command.
-#[cfg(unix)]
-fn system_text(bytes: &[u8]) -> PathBuf {
-    <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
-}
-
-#[cfg(not(unix))]
-fn system_text(bytes: &[u8]) -> PathBuf {
-    OsStr::new(&*String::from_utf8_lossy(bytes)).into()
-}
+use crate::{
+    system::system_text,
+    vm::{Args, Outcome, Result, Value, Vm, one},
+};
+use std::io::Error;
 
 /// The error as C's `strerror` words it, without the number that Rust adds.
 fn reason(error: &Error) -> String {
