@@ -18,6 +18,8 @@ export interface Parts {
 const encoder = new TextEncoder();
 export const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 const ABSENT = -1;
+/** The memory of an instance never shrinks, so one that has grown past this is not kept. */
+const MAX_IDLE_MEMORY = 64 * 2 ** 20;
 
 let compiled: WebAssembly.Module | undefined;
 let idle: Exports | undefined;
@@ -49,6 +51,7 @@ const host = {
   open: () => ABSENT,
   list: () => ABSENT,
   contains: () => 0,
+  is_same: () => 0,
   give(part: number, start: number, length: number) {
     const { parts } = call();
     if (part === 2) parts.attachments.push(view(start, length).slice());
@@ -73,7 +76,7 @@ export function serve(request: string, attachments: readonly Source[]): Parts {
     idle = undefined;
     running = { memory: instance.memory, handles: [...attachments, request], parts };
     instance.serve(attachments.length);
-    idle = instance;
+    if (instance.memory.buffer.byteLength <= MAX_IDLE_MEMORY) idle = instance;
     return parts;
   } catch (cause) {
     const message = `the WebAssembly module stopped (${String(cause)}); it may have run out of memory or stack`;

@@ -49,15 +49,24 @@ export class Server {
   /** The mods of every shard. With an install, enabling and removing also edit its list of downloads. */
   readonly mods = {
     list: (options?: Options): Answer<ListedMod> => this.#answer("listMods", options),
+    /** The mods that are installed for each shard, whether it lists them or not. */
+    installed: (options?: Options): Answer<ListedMod> => this.#answer("installedMods", options),
+    /** The form of an installed mod, in the cluster's language. */
+    info: (id: ModId, options?: Options) =>
+      this.#ask({ operation: "modInfo", ids: toModIds(id) }, options).result as Info,
     enable: (ids: ModIds, options?: Options) => this.#edit({ operation: "enableMods", ids: toModIds(ids) }, options),
     disable: (ids: ModIds, options?: Options) => this.#edit({ operation: "disableMods", ids: toModIds(ids) }, options),
     remove: (ids: ModIds, options?: Options) => this.#edit({ operation: "removeMods", ids: toModIds(ids) }, options),
     /** `null` restores a default. */
     set: (id: ModId, values: JsonObject, options?: Options) =>
       this.#edit({ operation: "setModOptions", ids: toModIds(id), values: toValues(values) }, options),
-    /** Saves a form: as `set`, with the manifest's own names and values. */
-    choose: (id: ModId, manifest: Source, choices: Choices, options?: Options) =>
-      this.#edit({ operation: "chooseModOptions", ids: toModIds(id), manifest, values: toValues(choices) }, options),
+    /** Saves a form of `mods.info`: as `set`, with the manifest's own names and values. */
+    choose: (form: Pick<Info, "folder_name" | "locale">, choices: Choices, options?: Options) => {
+      expect("the form", form, OBJECT);
+      const ids = toModIds(form.folder_name);
+      const request: Question = { operation: "chooseModOptions", ids, values: toValues(choices) };
+      return this.#edit(request, { ...options, locale: form.locale });
+    },
   };
 
   readonly world = {

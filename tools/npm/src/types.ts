@@ -30,7 +30,7 @@ export type Limits = Pick<Options, "maxSource" | "maxSteps" | "maxMemory" | "max
 
 /** Every function takes every option, so that one object can serve them all. */
 export interface Options extends Optional<CallOptions> {
-  /** For `check` and `mods.list` of one file: the manifests of the installed mods, by the names of their folders. */
+  /** Installed manifests, by the names of their folders. A `Server` has them besides those of its install. */
   mods?: Record<string, Source> | undefined;
   /** Is given each warning, before the function returns. */
   onWarning?: ((message: string) => void) | undefined;

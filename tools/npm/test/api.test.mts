@@ -144,6 +144,13 @@ test("a server answers for its files, and remembers its edits", () => {
   ]);
   server.mods.set(7, { radius: 4 });
   assert.equal(server.mods.list().rows[0]?.options?.[0]?.value, 4);
+  const form = server.mods.info(7, { locale: "zh" });
+  server.mods.choose(form, { 0: 1 });
+  const [installed] = server.mods.installed().rows;
+  assert.deepEqual(
+    [form.name, installed?.manifest, installed?.options?.[0]?.value],
+    ["提灯", "dst/mods/workshop-7/modinfo.lua", form.configuration_options[0]?.options[1]?.data],
+  );
   server.world.set({ day: "longday" });
   assert.equal(server.world.show().rows[0]?.overrides.day, "longday");
   assert.deepEqual(server.check(), []);

@@ -21,7 +21,9 @@ function perform({ mods, world, files }: Server, edit: Edit, locale: string) {
       return mods.set(edit.id, edit.values);
     case "choose":
       if (Object.keys(edit.choices).length === 0) return {};
-      return mods.choose(edit.id, files[edit.manifest] ?? "", edit.choices, { locale });
+      return mods.choose({ folder_name: edit.id, locale }, edit.choices, {
+        mods: { [edit.id]: files[edit.manifest] ?? "" },
+      });
     default:
       return mods[edit.kind](edit.id);
   }
@@ -33,7 +35,8 @@ export function edit(work: Work, edits: Edit[]): { changed: Files; warnings: str
   const [changed, warnings]: [Files, string[]] = [{}, []];
   const options = { ...optionsOf(work), onWarning: (message: string) => warnings.push(labelOf(message)) };
   for (const edit of edits) {
-    const install = hasSetup || edit.kind === "world" ? place : {};
+    // A form is saved with the very manifest that it was built from, whatever else is installed.
+    const install = edit.kind === "world" || (hasSetup && edit.kind !== "choose") ? place : {};
     for (const path of edit.paths) {
       const result = attempt(() =>
         perform(new Server({ ...work.files, ...changed }, { ...install, path }, options), edit, formLocale(work)),
