@@ -11,9 +11,9 @@ use dstlua::{
 use pyo3::{exceptions::PyValueError, prelude::*, pybacked::PyBackedBytes};
 use std::{
     ffi::OsString,
-    io::Cursor,
+    io::{self, Cursor},
     num::NonZeroUsize,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex, mpsc},
     thread,
 };
@@ -32,25 +32,28 @@ impl AsRef<[u8]> for Attachment {
     }
 }
 
-/// Gives the notes, the JSON and the attachments of the response.
+/// The notes, the JSON and the attachments of a response.
+type Parts = (String, Option<Vec<u8>>, Vec<Vec<u8>>);
+
+/// Lets Ctrl-C end the wait for a lock. The handler's exception stays set, for [`serve`] to raise.
+fn heed_signals(_: &Path) -> io::Result<()> {
+    let checked = Python::try_attach(|python| python.check_signals().map_err(|error| error.restore(python)));
+    checked.unwrap_or(Ok(())).map_err(|()| io::ErrorKind::Interrupted.into())
+}
+
 #[pyfunction]
-fn serve(
-    python: Python,
-    request: &str,
-    attachments: Vec<PyBackedBytes>,
-    writes: bool,
-) -> (String, Option<Vec<u8>>, Vec<Vec<u8>>) {
+fn serve(python: Python, request: &str, attachments: Vec<PyBackedBytes>, writes: bool) -> PyResult<Parts> {
     let attachments = Arc::<[_]>::from(attachments);
     let host = Host {
         attachments: Arc::new(move |number| {
             Box::new(Cursor::new(Attachment(attachments.clone(), number))) as Stream
         }),
         files: Arc::new(Disk),
-        write: writes.then_some(|plan| files::commit(plan, &mut |_| {})),
+        write: writes.then_some(|plan| files::commit(plan, &mut heed_signals)),
     };
     let response = python.detach(|| service::serve(request, host));
     let notes = serde_json::to_string(&response.notes).expect("the notes have only string keys");
-    (notes, response.json, response.attachments)
+    PyErr::take(python).map_or(Ok((notes, response.json, response.attachments)), Err)
 }
 
 /// The rows of a scan, as JSON. The scan ends once this is dropped.
@@ -71,7 +74,11 @@ impl Scan {
         let (sender, rows) = mpsc::sync_channel(ROWS_AHEAD);
         let worker = thread::spawn(move || {
             let body = if info { RowBody::Info } else { RowBody::Globals };
-            let options = dstlua::game::Options { spelling: Spelling::SnakeCase, ..settings.options() };
+            let options = dstlua::game::Options {
+                spelling: Spelling::SnakeCase,
+                is_decoded: true,
+                ..settings.options()
+            };
             let folder_name = settings.environment.folder_name.as_deref();
             _ = files::scan(files::find_mods(&paths), &options, folder_name, body, jobs.get(), |row| {
                 sender.send(row.json)
@@ -104,6 +111,8 @@ fn command(python: Python, words: Vec<OsString>) -> u8 {
 
 #[pymodule]
 mod _native {
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
     use super::{Scan, command, serve};
 }

@@ -22,10 +22,12 @@ from ._files import (
     tree,
     world_options,
 )
-from ._request import Changes, Options
+from ._native import VERSION
+from ._request import Changes, Options, Source
 from ._server import Answer, Server
 from .errors import DstluaError, DstluaWarning, FileError, LimitError, LuaError, RefusedError, UsageError
 
+__version__ = VERSION
 __all__ = [
     "Answer",
     "Changes",
@@ -37,6 +39,7 @@ __all__ = [
     "Options",
     "RefusedError",
     "Server",
+    "Source",
     "UsageError",
     "check",
     "choose_mod_options",

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Mapping
 from typing import TYPE_CHECKING, Any, AnyStr, Literal, cast, overload
 
 from . import _native
@@ -16,13 +15,16 @@ from ._request import (
     Response,
     Source,
     Text,
+    from_json,
     library_options,
     perform,
+    to_choices,
     to_ids,
     to_json,
+    to_path,
 )
-from .errors import FileError, UsageError
-from .types import Diagnostic, Info, ListedMod, ScanInfoRow, ScanRow, WorldOptions
+from .errors import UsageError, _error
+from .types import Code, Diagnostic, ErrorKind, Info, ListedMod, ScanInfoRow, ScanRow, WorldOptions
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -30,11 +32,17 @@ if TYPE_CHECKING:
     Path = os.PathLike[str]
     Choices = Mapping[int, int | None]
 
+#: What stopped a file, by the code of its problem.
+KINDS: dict[Code, ErrorKind] = {
+    "syntax-error": "syntax",
+    "bad-bytecode": "bytecode",
+    "limit-reached": "limit",
+    "unreadable": "io",
+}
+
 
 def ask(operation: str, source: Source, options: Options, **request: Any) -> Response:
-    subject = (
-        {"server": {"path": os.fspath(source)}} if isinstance(source, os.PathLike) else {"source": source}
-    )
+    subject = {"server": {"path": to_path(source)}} if isinstance(source, os.PathLike) else {"source": source}
     return perform({"operation": operation, **subject, **request}, options)
 
 
@@ -73,7 +81,8 @@ def list_mods(source: Source, **options: Unpack[Options]) -> list[ListedMod]:
     response = ask("listMods", source, options)
     for problem in response.notes["problems"]:
         if problem["severity"] == "error":
-            raise FileError(f"{problem['path']}: {problem['message']}")
+            place = {"path": problem["path"], "line": problem["line"], "column": problem["column"]}
+            raise _error(KINDS.get(problem["code"], "runtime"), problem["message"], **place)
     return cast("list[ListedMod]", response.result)
 
 
@@ -104,6 +113,7 @@ class Switch:
 
     def __init__(self, operation: str, doc: str) -> None:
         self._operation = operation
+        self.__name__ = operation.replace("Mods", "_mods")
         self.__doc__ = doc
 
     @overload
@@ -136,40 +146,56 @@ def set_mod_options(
 
 @overload
 def choose_mod_options(
-    source: AnyStr, id: ModId, manifest: Text, choices: Choices, **options: Unpack[Options]
+    source: AnyStr, id: ModId, manifest: Source, choices: Choices, **options: Unpack[Options]
 ) -> AnyStr: ...
 @overload
 def choose_mod_options(
-    source: Path, id: ModId, manifest: Text, choices: Choices, **options: Unpack[Options]
+    source: Path, id: ModId, manifest: Source, choices: Choices, **options: Unpack[Options]
 ) -> Changes: ...
 def choose_mod_options(
-    source: Source, id: ModId, manifest: Text, choices: Choices, **options: Unpack[Options]
+    source: Source, id: ModId, manifest: Source, choices: Choices, **options: Unpack[Options]
 ) -> Text | Changes:
     """Saves a form. `choices` go from a row's position in `info` to that of its choice, or to `None`."""
-    return edit("chooseModOptions", source, options, ids=to_ids(id), manifest=manifest, values=dict(choices))
+    if isinstance(manifest, os.PathLike):
+        manifest = ask("compile", manifest, {**options, "as_": "modinfo", "file_name": None}).attachments[0]
+    return edit(
+        "chooseModOptions", source, options, ids=to_ids(id), manifest=manifest, values=to_choices(choices)
+    )
 
 
 @overload
 def scan(
     *paths: str | Path, info: Literal[False] = ..., jobs: int | None = ..., **options: Unpack[Options]
-) -> Iterator[ScanRow]: ...
+) -> Generator[ScanRow]: ...
 @overload
 def scan(
     *paths: str | Path, info: Literal[True], jobs: int | None = ..., **options: Unpack[Options]
-) -> Iterator[ScanInfoRow]: ...
+) -> Generator[ScanInfoRow]: ...
+@overload
+def scan(
+    *paths: str | Path, info: bool, jobs: int | None = ..., **options: Unpack[Options]
+) -> Generator[ScanRow | ScanInfoRow]: ...
 def scan(
     *paths: str | Path, info: bool = False, jobs: int | None = None, **options: Unpack[Options]
-) -> Iterator[Any]:
+) -> Generator[Any]:
     """A row for each mod under the paths, failed mods too, from `jobs` threads: by default one a core."""
     try:
         for path in paths:
-            os.lstat(path)
+            os.lstat(os.fspath(path))
         jobs = (os.cpu_count() or 1) if jobs is None else jobs
         rows = _native.Scan(
             [os.fspath(path) for path in paths], to_json(library_options(options)), info, jobs
         )
     except OSError as cause:
-        raise FileError(str(cause)) from cause
+        raise _error("io", str(cause.strerror), path=cause.filename) from cause
     except (TypeError, ValueError, OverflowError) as cause:
         raise UsageError(str(cause)) from cause
-    return map(json.loads, iter(rows.next_row, None))
+    return read_rows(rows, os.getpid())
+
+
+def read_rows(rows: _native.Scan, process: int) -> Generator[Any]:
+    while os.getpid() == process:
+        if (row := rows.next_row()) is None:
+            return
+        yield from_json(row)
+    raise UsageError("a scan's threads do not survive a fork; start the scan in the process that reads it")

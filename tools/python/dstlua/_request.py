@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import math
 import os
+import sys
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import Any, Callable, NamedTuple, Union
+from typing import Any, Callable, NamedTuple, TypeVar, Union
 
 from . import _native
-from .errors import BY_KIND, DstluaWarning, LuaError, UsageError
+from .errors import DstluaWarning, LimitError, UsageError, _error
 from .types import CallOptions
 
 Text = Union[str, bytes]
@@ -19,12 +20,14 @@ ModId = Union[str, int]
 ModIds = Union[ModId, Iterable[ModId]]
 #: The new contents of the files that an edit changes, by their paths.
 Changes = dict[str, bytes]
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 
 class Options(CallOptions, total=False):
     """Every function takes every option, so that one dict can serve them all."""
 
-    #: For `check` and `list_mods` of a text: the installed manifests, by the names of their folders.
+    #: Installed manifests, by the names of their folders. A `Server` has them besides those of its install.
     manifests: Mapping[str, Text]
     #: Work out an edit of files on disk, but write nothing.
     dry_run: bool
@@ -50,8 +53,47 @@ def to_ids(ids: ModIds) -> list[str]:
     return [str(each) for each in listed]
 
 
+def to_path(path: str | os.PathLike[str]) -> str | list[int]:
+    """JSON has only Unicode, so a name that is not UTF-8 goes as its bytes."""
+    try:
+        name = os.fsencode(path)
+    except (TypeError, ValueError) as cause:
+        raise UsageError(f"this is not a path: {cause}") from cause
+    return name.decode() if name.isascii() else list(name)
+
+
+def to_choices(choices: Mapping[int, int | None]) -> dict[str, int | None]:
+    return {str(row): choice for row, choice in to_dict("the choices", choices).items()}
+
+
+def to_dict(subject: str, mapping: Mapping[Key, Value]) -> dict[Key, Value]:
+    if not isinstance(mapping, Mapping):
+        raise UsageError(f"{subject} must be a mapping, not {type(mapping).__name__}")
+    return dict(mapping)
+
+
+def check_keys(value: object) -> None:
+    """`json` would turn the key 10 into "10", which in Lua is another key."""
+    if isinstance(value, dict):
+        for key in value:
+            if not isinstance(key, str):
+                raise TypeError(f'the key {key!r} is not a str; Lua\'s key 10 is written "[10]"')
+        value = list(value.values())
+    if isinstance(value, (list, tuple)):
+        for each in value:
+            check_keys(each)
+
+
+def from_json(text: bytes) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError as cause:
+        raise LimitError("the result nests deeper than Python's recursion limit") from cause
+
+
 def to_json(value: object) -> str:
     try:
+        check_keys(value)
         return json.dumps(value, allow_nan=False)
     except (TypeError, ValueError, RecursionError) as cause:
         raise UsageError(f"an argument cannot be written as JSON: {cause}") from cause
@@ -68,7 +110,10 @@ def library_options(options: Mapping[str, object]) -> dict[str, object]:
 def warn(message: str) -> None:
     # A mod's text must not reach a terminal as control characters.
     shown = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in message)
-    warnings.warn(shown, DstluaWarning, stacklevel=5)
+    level = 1
+    while sys._getframe(level - 1).f_globals.get("__package__") == __package__:
+        level += 1
+    warnings.warn(shown, DstluaWarning, stacklevel=level)
 
 
 def perform(request: dict[str, Any], options: Options) -> Response:
@@ -90,7 +135,11 @@ def perform(request: dict[str, Any], options: Options) -> Response:
         return len(attachments) - 1
 
     def attach_all(texts: Mapping[str, Text] | None) -> dict[str, int] | None:
-        return None if texts is None else {name: attach(text) for name, text in texts.items()}
+        return (
+            None
+            if texts is None
+            else {name: attach(text) for name, text in to_dict("the files", texts).items()}
+        )
 
     request = request | {name: attach(request[name]) for name in ("source", "manifest") if name in request}
     if "server" in request:
@@ -101,13 +150,11 @@ def perform(request: dict[str, Any], options: Options) -> Response:
     notes_json, result_json, given = _native.serve(to_json(request), attachments, not options.get("dry_run"))
 
     notes = json.loads(notes_json)
-    result = None if result_json is None else json.loads(result_json)
+    result = None if result_json is None else from_json(result_json)
     if notes["printed"] and options.get("on_print") is not None:
         options["on_print"](notes["printed"])
     for warning in notes["warnings"]:
         (options.get("on_warning") or warn)(warning)
     if failure := notes["error"]:
-        error = BY_KIND.get(failure["kind"], LuaError)(failure.pop("message"))
-        vars(error).update(failure, path=notes["path"], partial=result)
-        raise error
+        raise _error(**failure, path=notes["path"], partial=result)
     return Response(result, given, notes)

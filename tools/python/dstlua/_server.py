@@ -3,12 +3,25 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
-from ._request import Changes, ModId, ModIds, Options, Response, Text, perform, to_ids
-from .types import Diagnostic, ListedMod, ShardWorld, Snapshot, WorldOptions
+from ._request import (
+    Changes,
+    ModId,
+    ModIds,
+    Options,
+    Response,
+    Text,
+    perform,
+    to_choices,
+    to_dict,
+    to_ids,
+    to_path,
+)
+from .errors import UsageError
+from .types import Diagnostic, Info, ListedMod, ShardWorld, Snapshot, WorldOptions
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -39,22 +52,30 @@ class Server:
         path: str | Path = ".",
         *,
         game: str | Path | None = None,
-        mods: str | Path | Iterable[str | Path] = (),
+        mods: str | Path | Iterable[str | Path] | None = None,
         files: Mapping[str, Text] | None = None,
         **options: Unpack[Options],
     ) -> None:
-        self.files = None if files is None else dict(files)
+        self.files = None if files is None else to_dict("the files", files)
         self._options = options
+        folders = (
+            []
+            if mods is None
+            else mods
+            if isinstance(mods, Iterable) and not isinstance(mods, str)
+            else [mods]
+        )
+        self._spelled: Callable[[str | Path], object] = to_path if files is None else os.fspath
         self._place = {
-            "path": os.fspath(path),
-            "game": None if game is None else os.fspath(game),
-            "mods": [
-                os.fspath(folder) for folder in ([mods] if isinstance(mods, (str, os.PathLike)) else mods)
-            ],
+            "path": self._spelled(path),
+            "game": None if game is None else self._spelled(game),
+            "mods": [self._spelled(folder) for folder in folders],
         }
 
-    def _ask(self, operation: str, options: Options, **request: Any) -> Response:
-        server = {**self._place, "files": self.files}
+    def _ask(
+        self, operation: str, options: Options, path: str | Path | None = None, **request: Any
+    ) -> Response:
+        server = {**(self._place if path is None else {"path": self._spelled(path)}), "files": self.files}
         return perform({"operation": operation, "server": server, **request}, self._options | options)
 
     def _answer(self, operation: str, options: Options) -> Answer[Any]:
@@ -71,9 +92,25 @@ class Server:
         """The problems at the path. A `fatal` one stops the server; an `unreadable` may hide one."""
         return cast("list[Diagnostic]", self._ask("check", options).result)
 
+    def info(self, path: str | Path, **options: Unpack[Options]) -> Info:
+        """As the function `info`, for the mod's folder, manifest or zip at `path`."""
+        return cast(Info, self._ask("info", options, path).result)
+
+    def run(self, path: str | Path, **options: Unpack[Options]) -> Any:
+        """As the function `run`, for the file, the mod's folder or the zip at `path`."""
+        return self._ask("run", options, path).result
+
     def list_mods(self, **options: Unpack[Options]) -> Answer[ListedMod]:
-        """The mods of every shard."""
+        """The mods that each shard lists."""
         return self._answer("listMods", options)
+
+    def installed_mods(self, **options: Unpack[Options]) -> Answer[ListedMod]:
+        """The mods that are installed for each shard, whether it lists them or not."""
+        return self._answer("installedMods", options)
+
+    def mod_info(self, id: ModId, **options: Unpack[Options]) -> Info:
+        """The form of an installed mod, in the cluster's language."""
+        return cast(Info, self._ask("modInfo", options, ids=to_ids(id)).result)
 
     def enable_mods(self, ids: ModIds, **options: Unpack[Options]) -> Changes:
         """Turns mods on in every shard, and has the install download them."""
@@ -91,12 +128,13 @@ class Server:
         """Sets options of a mod in every shard. `None` restores a default."""
         return self._edit("setModOptions", options, ids=to_ids(id), values=values)
 
-    def choose_mod_options(
-        self, id: ModId, manifest: Text, choices: Choices, **options: Unpack[Options]
-    ) -> Changes:
-        """Saves a form. `choices` go from a row's position in `info` to that of its choice, or to `None`."""
+    def choose_mod_options(self, form: Info, choices: Choices, **options: Unpack[Options]) -> Changes:
+        """Saves a form of `mod_info`. `choices` are as for the function `choose_mod_options`."""
+        if not isinstance(form, dict) or not {"folder_name", "locale"} <= form.keys():
+            raise UsageError("the form must be what mod_info gave")
+        options["locale"] = form["locale"]
         return self._edit(
-            "chooseModOptions", options, ids=to_ids(id), manifest=manifest, values=dict(choices)
+            "chooseModOptions", options, ids=to_ids(form["folder_name"]), values=to_choices(choices)
         )
 
     def show_world(self, **options: Unpack[Options]) -> Answer[ShardWorld]:

@@ -32,6 +32,8 @@ class LuaError(DstluaError):
 class LimitError(DstluaError):
     """A limit was reached. The message names its option."""
 
+    kind = "limit"
+
 
 class RefusedError(DstluaError):
     """An edit could not be made exactly, so it was not made."""
@@ -51,9 +53,15 @@ class DstluaWarning(UserWarning):
     """The result may not be what is expected."""
 
 
-BY_KIND: dict[ErrorKind, type[DstluaError]] = {
+_BY_KIND: dict[ErrorKind, type[DstluaError]] = {
     "limit": LimitError,
     "refused": RefusedError,
     "io": FileError,
     "usage": UsageError,
 }
+
+
+def _error(kind: ErrorKind, message: str, **attributes: object) -> DstluaError:
+    error = _BY_KIND.get(kind, LuaError)(message)
+    vars(error).update(attributes, kind=kind)
+    return error

@@ -283,6 +283,8 @@ class ListedMod(TypedDict):
     configuration_options: dict[str, Any]
     # Null if the installed mods are unknown. So are the fields below.
     installed: bool | None
+    # The manifest or the zip that the shard runs.
+    manifest: str | None
     # The name that players see.
     name: str | None
     # The manifest's version.

@@ -4,6 +4,7 @@ import os
 import pickle
 import subprocess
 import sys
+import textwrap
 import threading
 import zipfile
 from pathlib import Path
@@ -64,6 +65,16 @@ def test_errors_have_a_class_a_place_and_what_was_set():
         (lambda: dstlua.enable_mods("", 7.0), "id must be"),
         (lambda: dstlua.scan(".", locale=1), "locale must be"),
         (lambda: dstlua.scan("missing"), "missing"),
+        (lambda: dstlua.patch("", {"a": [{10: "x"}]}), r"\[10\]"),
+        (lambda: dstlua.choose_mod_options("", 7, MANIFEST, [1]), "mapping"),
+        (
+            lambda: dstlua.choose_mod_options("", 7, "\nx==", {0: 0}),
+            "^cannot edit: the mod's manifest.*line 2",
+        ),
+        (lambda: dstlua.check("", manifests=["a"]), "mapping"),
+        (lambda: dstlua.Server(7), "not a path"),
+        (lambda: dstlua.Server().choose_mod_options(7, {}), "form"),
+        (lambda: dstlua.Server().installed_mods(), "install"),
     ],
 )
 def test_bad_arguments_are_named(call, message):
@@ -73,9 +84,10 @@ def test_bad_arguments_are_named(call, message):
 
 def test_warnings_and_printed_text():
     printed = []
-    with pytest.warns(dstlua.DstluaWarning, match='encoding="gbk"') as heard:
+    with pytest.warns(dstlua.DstluaWarning, match='encoding="gbk"|not listed') as heard:
         dstlua.run(b'print(1) return "\xb5\xc6"', on_print=printed.append)
-    assert (printed, heard[0].filename) == (["1\n"], __file__)
+        dstlua.remove_mods("return {}", 7)
+    assert (printed, [each.filename for each in heard]) == (["1\n"], [__file__] * 2)
 
 
 def test_an_edit_keeps_the_type_that_it_was_given():
@@ -125,6 +137,51 @@ def test_the_bytes_of_a_zip_are_a_mod():
     assert dstlua.run(packed.getvalue()) == {"name": "mod"}
 
 
+def test_a_form_is_built_and_saved_in_the_clusters_language(folder):
+    Path("Camp/cluster.ini").write_text("[NETWORK]\ncluster_language = zh")
+    with zipfile.ZipFile(legacy := Path("dst/mods/workshop-7/1_legacy.bin"), "w") as archive:
+        archive.writestr("modinfo.lua", MANIFEST + " configuration_options[1].name = locale .. folder_name")
+    Path("dst/mods/workshop-7/modinfo.lua").unlink()
+    server = dstlua.Server("Camp", game="dst", on_warning=len)
+    [mod] = server.installed_mods().rows
+    assert (mod["enabled"], Path(mod["manifest"]), server.info(mod["manifest"])["name"]) == (
+        False,
+        legacy,
+        "Lantern",
+    )
+    server.choose_mod_options(server.mod_info(7), {0: 0})
+    assert server.list_mods().rows[0]["configuration_options"] == {"zhworkshop-7": 8}
+    for manifest in [legacy, legacy.read_bytes()]:
+        assert "frworkshop-7" in dstlua.choose_mod_options(
+            "", 7, manifest, {0: 0}, locale="fr", on_warning=len
+        )
+    with pytest.raises(dstlua.FileError, match="not installed"):
+        server.mod_info(8)
+
+
+def test_a_listed_file_fails_as_its_text_would(folder):
+    Path("Camp/Master/modoverrides.lua").write_text("\nreturn {{")
+    with pytest.raises(dstlua.LuaError) as raised:
+        dstlua.list_mods(Path("Camp"))
+    assert (raised.value.kind, raised.value.line) == ("syntax", 2)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have only Unicode names")
+def test_a_path_need_not_be_utf8(folder):
+    camp = Path("Camp").rename(os.fsdecode(b"\xb5\xc6"))
+    dstlua.Server(camp).enable_mods(7)
+    assert dstlua.run(camp / "Master/modoverrides.lua") == {"workshop-7": {"enabled": True}}
+
+
+def test_a_result_too_large_to_decode_is_a_limit(tmp_path):
+    manifest = "api_version = {} for i = 1, 14 do api_version = { a = api_version, b = api_version } end"
+    (tmp_path / "modinfo.lua").write_text(manifest)
+    with pytest.raises(dstlua.LimitError, match="too many tables"):
+        dstlua.run(manifest, max_memory=2**20)
+    assert next(dstlua.scan(tmp_path, max_memory=2**20))["error"]["kind"] == "limit"
+    assert next(dstlua.scan(tmp_path))["error"] is None
+
+
 def test_scan_gives_failed_mods_too_and_can_be_left_early(folder):
     for number in range(100):
         Path(f"dst/mods/z{number}").mkdir()
@@ -147,6 +204,73 @@ def test_other_threads_run_during_a_call(tmp_path):
         assert worker.is_alive()
     worker.join()
     assert dstlua.run(path) == {"a": 1}
+
+
+def in_a_process(script, *arguments):
+    ran = subprocess.run(
+        [sys.executable, "-c", textwrap.dedent(script), *arguments], capture_output=True, timeout=60
+    )
+    assert ran.returncode == 0, ran.stderr
+    return ran.stdout.decode().split()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals and flock")
+def test_a_signal_ends_the_wait_for_a_lock(tmp_path):
+    script = """
+        import dstlua, fcntl, pathlib, signal, sys
+        held = open(sys.argv[1], "w")
+        fcntl.flock(held, fcntl.LOCK_EX)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        try:
+            dstlua.patch(pathlib.Path(sys.argv[1]), {"a": 1})
+        except KeyboardInterrupt:
+            print("interrupted", repr(open(sys.argv[1]).read()))"""
+    assert in_a_process(script, tmp_path / "a.lua") == ["interrupted", "''"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs fork")
+def test_a_forked_process_keeps_no_lock_and_no_scan(tmp_path):
+    script = """
+        import dstlua, fcntl, os, pathlib, sys, threading
+        path = pathlib.Path(sys.argv[1])
+        path.write_text("for i = 1, 2e7 do end return { a = 1 }")
+        def is_locked():
+            with path.open() as file:
+                try:
+                    return bool(fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB))
+                except BlockingIOError:
+                    return True
+        rows = dstlua.scan(path)
+        edit = threading.Thread(target=dstlua.patch, args=(path, {"a": 1}))
+        edit.start()
+        while edit.is_alive() and not is_locked():
+            pass
+        reader, writer = os.pipe()
+        if os.fork() == 0:
+            os.read(reader, 1)
+            try:
+                next(rows)
+            except dstlua.UsageError:
+                print("refused", flush=True)
+            os._exit(0)
+        edit.join()
+        print(is_locked(), flush=True)
+        os.write(writer, b".")
+        os.wait()"""
+    assert in_a_process(script, tmp_path / "a.lua") == ["False", "refused"]
+
+
+def test_python_may_exit_while_another_thread_is_in_a_call():
+    script = """
+        import dstlua, threading, time
+        def work():
+            while True:
+                dstlua.run("return 1")
+        threading.Thread(target=work, daemon=True).start()
+        time.sleep(0.05)
+        print("done")"""
+    assert [in_a_process(script) for _ in range(5)] == [["done"]] * 5
 
 
 def test_the_wheel_has_the_command():
