@@ -19,8 +19,7 @@ func Run(source []byte, options *Options) (any, error) {
 
 // RunJSON is [Run] for those who pass the result on, or decode it into a type of their own.
 func RunJSON(source []byte, options *Options) (json.RawMessage, error) {
-	given, err := question{operation: "run", source: source}.ask(options)
-	return given.json, err
+	return verbatim(question{operation: "run", source: source}.ask(options))
 }
 
 // Compile gives bytecode, which the other functions and the dstlua command load without parsing.
@@ -52,7 +51,11 @@ type Element struct {
 
 // Parse gives the syntax tree, also of a broken file.
 func Parse(source []byte, options *Options) (Tree, error) {
-	return result[Tree](question{operation: "tree", source: source}.ask(options))
+	tree, err := result[Tree](question{operation: "tree", source: source}.ask(options))
+	for index := range tree.Errors {
+		tree.Errors[index].Kind = ErrorKindSyntax
+	}
+	return tree, err
 }
 
 // ReadInfo gives a manifest as the game understands it. One that fails still has an answer, with Loads false.
@@ -102,7 +105,7 @@ type Choices map[int]int
 // Default is the choice that restores an option's default.
 const Default = -1
 
-func (choices Choices) question(id string, manifest []byte) question {
+func (choices Choices) question(id string) question {
 	values := map[int]any{}
 	for row, choice := range choices {
 		values[row] = choice
@@ -110,12 +113,12 @@ func (choices Choices) question(id string, manifest []byte) question {
 			values[row] = nil
 		}
 	}
-	return question{operation: "chooseModOptions", ids: []string{id}, manifest: manifest, values: values}
+	return question{operation: "chooseModOptions", ids: []string{id}, values: values}
 }
 
 // ChooseModOptions saves a form. It writes the manifest's own names and values, also those that JSON cannot carry.
 func ChooseModOptions(source []byte, id string, manifest []byte, choices Choices, options *Options) ([]byte, error) {
-	asked := choices.question(id, manifest)
-	asked.source = source
+	asked := choices.question(id)
+	asked.source, asked.manifest = source, manifest
 	return attachment(asked.ask(options))
 }

@@ -177,6 +177,49 @@ func TestAnIconMustBeInsideTheMod(t *testing.T) {
 	}
 }
 
+func TestAPanelNeedNotFindAManifest(t *testing.T) {
+	server := dstlua.Server{Path: "Camp", Game: ".", FS: fstest.MapFS{
+		"Camp/cluster.ini":                                  {Data: []byte("[NETWORK]\ncluster_language = zh")},
+		"Camp/Master/server.ini":                            {},
+		"ugc_mods/Camp/Master/content/322330/7/modinfo.lua": {Data: []byte(manifest + " configuration_options[1].name = locale")},
+	}}
+	installed := must(server.InstalledMods()).Rows[0]
+	equal(t, []any{*installed.Name, installed.Enabled}, []any{"Lantern", false})
+	must(fs.Stat(server.FS, *installed.Manifest))
+	server.Pending = must(server.EnableMods("7"))
+	server.Pending = must(server.ChooseModOptions(must(server.ModInfo("7")), dstlua.Choices{0: 0}))
+	saved := must(dstlua.RunJSON(server.Pending["Camp/Master/modoverrides.lua"], nil))
+	equal(t, string(saved), `{"workshop-7":{"enabled":true,"configuration_options":{"zh":8}}}`)
+	equal(t, must(server.ListMods()).Rows[0].Enabled, true)
+}
+
+func TestLinkedFilesCannotGetTwoTexts(t *testing.T) {
+	folder := t.TempDir()
+	err := errors.Join(
+		os.CopyFS(folder, os.DirFS("../../docs/sample/Camp")),
+		os.Remove(filepath.Join(folder, "Caves/worldgenoverride.lua")),
+		os.Symlink("../Master/worldgenoverride.lua", filepath.Join(folder, "Caves/worldgenoverride.lua")),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	contains(t, failure(dstlua.Server{FS: os.DirFS(folder)}.SetWorld(map[string]any{"day": "longday"})).Message, "same file")
+}
+
+func TestAFolderThatIsNotUTF8IsNamedAsTheCause(t *testing.T) {
+	folder := t.TempDir()
+	if err := errors.Join(os.Mkdir(filepath.Join(folder, "Master"), 0o700), os.Mkdir(filepath.Join(folder, "\xb5\xc6"), 0o700)); err != nil {
+		t.Skip(err)
+	}
+	contains(t, failure(dstlua.Server{FS: os.DirFS(folder)}.EnableMods("7")).Message, "not UTF-8")
+}
+
+func TestAResultTooLargeToDecodeIsALimit(t *testing.T) {
+	source := []byte("local t = {} for i = 1, 14 do t = { a = t, b = t } end return t")
+	contains(t, failure(dstlua.Run(source, &dstlua.Options{MaxMemory: 1 << 20})).Message, "(MaxMemory)")
+	must(dstlua.Run(source, nil))
+}
+
 func TestAnFSMayBeJustOneShard(t *testing.T) {
 	folder := t.TempDir()
 	if err := os.WriteFile(filepath.Join(folder, "server.ini"), nil, 0o600); err != nil {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"unicode/utf8"
 )
 
 const (
@@ -18,12 +19,16 @@ const (
 	maxLinks = 40
 )
 
-var errNotAFolder = errors.New("this is not a folder")
+var (
+	errNotAFolder = errors.New("this is not a folder")
+	errNotUTF8    = errors.New("an fs.FS cannot open a name that is not UTF-8; rename it")
+)
 
 // folders shows the core an fs.FS for the time of one call. Mods are strangers' files, so it opens only
 // regular files, and lists no link back to a folder above.
 type folders struct {
 	fs.FS
+	pending Changes
 	// The core reads one file after another, so only the last is kept open.
 	openName string
 	openFile fs.File
@@ -37,18 +42,32 @@ func isAbsent(err error) bool {
 
 func (f *folders) list(name string) ([]byte, error) {
 	name = path.Clean(name)
-	if status, err := fs.Stat(f.FS, name); err == nil && !status.IsDir() {
+	_, isPending := f.pending[name]
+	if status, err := fs.Stat(f.FS, name); isPending || err == nil && !status.IsDir() {
 		return nil, errNotAFolder
 	}
 	entries, err := fs.ReadDir(f.FS, name)
+	// The core shows bytes that are not UTF-8 like this, and asks for what a listing had.
+	if isAbsent(err) && strings.ContainsRune(name, utf8.RuneError) {
+		return nil, errNotUTF8
+	}
 	var names []byte
+	for file := range f.pending {
+		if path.Dir(file) == name {
+			names = append(append(names, path.Base(file)...), 0)
+		}
+	}
 	for _, entry := range entries {
+		if _, isPending := f.pending[path.Join(name, entry.Name())]; isPending {
+			continue
+		}
 		isFolder := entry.IsDir()
 		if entry.Type()&anyLink != 0 {
-			target, err := fs.Stat(f.FS, path.Join(name, entry.Name()))
-			if err == nil && f.isAbove(target, name) {
+			link := path.Join(name, entry.Name())
+			if f.isAbove(link, name) {
 				continue
 			}
+			target, err := fs.Stat(f.FS, link)
 			// A broken link may have been a shard's folder, and trying to list it says what is wrong.
 			isFolder = err == nil && target.IsDir() || err != nil && path.Ext(entry.Name()) == ""
 		}
@@ -61,9 +80,14 @@ func (f *folders) list(name string) ([]byte, error) {
 	return names, err
 }
 
-func (f *folders) isAbove(target fs.FileInfo, folder string) bool {
-	status, err := fs.Stat(f.FS, folder)
-	return err == nil && os.SameFile(status, target) || folder != "." && f.isAbove(target, path.Dir(folder))
+func (f *folders) isAbove(target, folder string) bool {
+	return f.isSame(target, folder) || folder != "." && f.isAbove(target, path.Dir(folder))
+}
+
+func (f *folders) isSame(one, other string) bool {
+	first, firstErr := fs.Stat(f.FS, path.Clean(one))
+	second, secondErr := fs.Stat(f.FS, path.Clean(other))
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 // kind is the type of name itself, not of where it leads. Only a listing tells that of every FS.
@@ -111,6 +135,9 @@ func (f *folders) contains(folder, relative string) bool {
 
 func (f *folders) open(name string) (*io.SectionReader, error) {
 	name = path.Clean(name)
+	if contents, isPending := f.pending[name]; isPending {
+		return inMemory(contents), nil
+	}
 	status, err := fs.Stat(f.FS, name)
 	if isAbsent(err) {
 		if kind, _ := f.kind(name); kind&anyLink != 0 {

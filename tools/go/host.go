@@ -26,6 +26,9 @@ type call struct {
 	attachments [][]byte
 }
 
+// The memory of an instance never shrinks, so one that has grown past this is not kept.
+const maxIdleMemory = 64 << 20
+
 var (
 	idle = sync.Pool{New: func() any {
 		created := &instance{}
@@ -35,8 +38,12 @@ var (
 	startTime = time.Now()
 )
 
+func inMemory(contents []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(contents), 0, int64(len(contents)))
+}
+
 func (c *call) attach(contents []byte) int32 {
-	return c.add(io.NewSectionReader(bytes.NewReader(contents), 0, int64(len(contents))))
+	return c.add(inMemory(contents))
 }
 
 func (c *call) add(reader *io.SectionReader) int32 {
@@ -55,7 +62,9 @@ func (c *call) serve(request []byte) (err error) {
 	running.module.Xserve(c.attach(request))
 	running.call = nil
 	// One that was stopped halfway cannot be trusted, and does not get here.
-	idle.Put(running)
+	if len(*running.module.Xmemory().Slice()) <= maxIdleMemory {
+		idle.Put(running)
+	}
 	return nil
 }
 
@@ -91,7 +100,15 @@ func (i *instance) Xlist(path, length int32) int32 {
 }
 
 func (i *instance) Xcontains(paths, length, split int32) int32 {
-	if both := string(i.view(paths, length)); i.files.contains(both[:split], both[split:]) {
+	return holds(i.files.contains, string(i.view(paths, length)), split)
+}
+
+func (i *instance) Xis_same(paths, length, split int32) int32 {
+	return holds(i.files.isSame, string(i.view(paths, length)), split)
+}
+
+func holds(test func(one, other string) bool, paths string, split int32) int32 {
+	if test(paths[:split], paths[split:]) {
 		return 1
 	}
 	return 0

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"unicode/utf8"
+
+	quickjson "github.com/goccy/go-json"
 )
 
 // ErrorKindCrash means that the core ran out of memory. The next call gets a new instance.
@@ -19,9 +22,9 @@ type Error struct {
 	Line   int `json:"line"`
 	Column int `json:"column"`
 	// From a Server: the file that the error is about.
-	Path string `json:"-"`
+	Path string `json:"path,omitempty"`
 	// From Run: the JSON of what a failed manifest had set, which the game keeps too.
-	Partial json.RawMessage `json:"-"`
+	Partial json.RawMessage `json:"partial,omitempty"`
 }
 
 func (e *Error) Error() string {
@@ -95,7 +98,7 @@ func (q question) ask(options *Options) (answer, error) {
 		if err := q.server.validate(); err != nil {
 			return answer{}, err
 		}
-		c.files = &folders{FS: q.server.FS}
+		c.files = &folders{FS: q.server.FS, pending: q.server.Pending}
 		defer c.files.close()
 	}
 	request, err := q.request(c, options)
@@ -133,7 +136,9 @@ func (s *Server) validate() error {
 		return usage("the server has no FS")
 	}
 	for _, name := range append([]string{s.Path, s.Game}, s.Mods...) {
-		if name != "" && !fs.ValidPath(name) {
+		if !utf8.ValidString(name) {
+			return usage("%q: %v", name, errNotUTF8)
+		} else if name != "" && !fs.ValidPath(name) {
 			return usage("%q is no path of an fs.FS: those have no \"..\", and no slash at either end", name)
 		}
 	}
@@ -141,7 +146,8 @@ func (s *Server) validate() error {
 }
 
 func decode(text []byte, into any) error {
-	if err := json.Unmarshal(text, into); err != nil {
+	// Decoding is a large part of a call, and this takes half the time of encoding/json.
+	if err := quickjson.Unmarshal(text, into); err != nil {
 		return &Error{Kind: ErrorKindConversion, Message: err.Error()}
 	}
 	return nil
@@ -153,6 +159,10 @@ func result[Result any](given answer, err error) (Result, error) {
 		err = decode(given.json, &value)
 	}
 	return value, err
+}
+
+func verbatim(given answer, err error) (json.RawMessage, error) {
+	return given.json, err
 }
 
 func attachment(given answer, err error) ([]byte, error) {

@@ -2,13 +2,16 @@ package dstlua
 
 import (
 	"embed"
+	"encoding/json"
 	"io/fs"
+	"maps"
 	"path"
 )
 
 // A Server answers for a cluster as the game would. Its paths are those of FS, such as "Cluster_1/Master".
 //
 // It never writes. An edit gives the new contents of the files that change, and storing them is up to the caller.
+// Before the next edit, store them or make them Pending: else that edit starts from the old files.
 type Server struct {
 	FS fs.FS
 	// The cluster, one of its shards, or one file. The default is the top of FS.
@@ -16,7 +19,9 @@ type Server struct {
 	// The dedicated server's install, which stands for its mods, its ugc_mods and its scripts.zip.
 	Game string
 	// More folders of installed mods.
-	Mods    []string
+	Mods []string
+	// Edits that are not stored yet. Every call sees them in place of the files, and an edit gives them with its own.
+	Pending Changes
 	Options Options
 }
 
@@ -30,11 +35,23 @@ type Answer[Row any] struct {
 type Changes map[string][]byte
 
 func (s *Server) place() map[string]any {
-	place := map[string]any{"path": s.Path, "mods": append([]string{}, s.Mods...)}
+	mods := []string{}
+	for _, folder := range s.Mods {
+		mods = append(mods, withoutDot(folder))
+	}
+	place := map[string]any{"path": withoutDot(s.Path), "mods": mods}
 	if s.Game != "" {
-		place["game"] = s.Game
+		place["game"] = withoutDot(s.Game)
 	}
 	return place
+}
+
+// Under ".", the paths in answers would start with "./", which an FS does not take.
+func withoutDot(folder string) string {
+	if folder == "." {
+		return ""
+	}
+	return folder
 }
 
 func (s Server) ask(asked question) (answer, error) {
@@ -53,6 +70,7 @@ func (s Server) edit(asked question) (Changes, error) {
 		return nil, err
 	}
 	changes := Changes{}
+	maps.Copy(changes, s.Pending)
 	for index, name := range given.Paths {
 		changes[path.Clean(name)] = given.attachments[index]
 	}
@@ -64,19 +82,39 @@ func (s Server) Check() ([]Diagnostic, error) {
 	return result[[]Diagnostic](s.ask(question{operation: "check"}))
 }
 
-// ReadInfo describes the mod whose folder, manifest or zip is at path, with its icon.
+func (s Server) about(path, operation string) (answer, error) {
+	s.Path, s.Game, s.Mods = path, "", nil
+	return s.ask(question{operation: operation})
+}
+
+// ReadInfo is the function [ReadInfo] for the mod's folder, manifest or zip at path, with its icon.
 func (s Server) ReadInfo(path string) (Info, error) {
-	return result[Info](Server{FS: s.FS, Path: path, Options: s.Options}.ask(question{operation: "info"}))
+	return result[Info](s.about(path, "info"))
 }
 
 // Run is the function [Run] for the file, the mod's folder or the zip at path.
 func (s Server) Run(path string) (any, error) {
-	return result[any](Server{FS: s.FS, Path: path, Options: s.Options}.ask(question{operation: "run"}))
+	return result[any](s.about(path, "run"))
 }
 
-// ListMods gives the mods of every shard.
+// RunJSON is [Server.Run] without the decoding.
+func (s Server) RunJSON(path string) (json.RawMessage, error) {
+	return verbatim(s.about(path, "run"))
+}
+
+// ListMods gives the mods that each shard lists.
 func (s Server) ListMods() (Answer[ListedMod], error) {
 	return rows[ListedMod](s.ask(question{operation: "listMods"}))
+}
+
+// InstalledMods gives the mods that are installed for each shard, whether it lists them or not.
+func (s Server) InstalledMods() (Answer[ListedMod], error) {
+	return rows[ListedMod](s.ask(question{operation: "installedMods"}))
+}
+
+// ModInfo gives the form of an installed mod, in the cluster's language.
+func (s Server) ModInfo(id string) (Info, error) {
+	return result[Info](s.ask(question{operation: "modInfo", ids: []string{id}}))
 }
 
 // EnableMods turns mods on in every shard, and has the install download them.
@@ -99,9 +137,10 @@ func (s Server) SetModOptions(id string, values map[string]any) (Changes, error)
 	return s.edit(question{operation: "setModOptions", ids: []string{id}, values: values})
 }
 
-// ChooseModOptions is the function [ChooseModOptions] for every shard.
-func (s Server) ChooseModOptions(id string, manifest []byte, choices Choices) (Changes, error) {
-	return s.edit(choices.question(id, manifest))
+// ChooseModOptions saves a form of [Server.ModInfo] in every shard. Only its FolderName and Locale are read.
+func (s Server) ChooseModOptions(form Info, choices Choices) (Changes, error) {
+	s.Options.Locale = form.Locale
+	return s.edit(choices.question(form.FolderName))
 }
 
 // ShowWorld gives the level that each shard will get.

@@ -32,7 +32,7 @@ type Options struct {
 	// For world settings: write a key or a value that the game does not have
 	Force bool `json:",omitempty"`
 
-	// For Check and ListMods of one file: the installed manifests, by the names of their folders.
+	// Installed manifests, by the names of their folders. A Server has them besides those of its install.
 	Mods map[string][]byte `json:"-"`
 	// Is given each warning, before the function returns.
 	OnWarning func(message string) `json:"-"`
@@ -350,6 +350,8 @@ type ListedMod struct {
 	ConfigurationOptions map[string]any `json:"configuration_options"`
 	// Null if the installed mods are unknown. So are the fields below.
 	Installed *bool `json:"installed"`
+	// The manifest or the zip that the shard runs.
+	Manifest *string `json:"manifest"`
 	// The name that players see.
 	Name *string `json:"name"`
 	// The manifest's version.

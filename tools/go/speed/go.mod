@@ -7,4 +7,6 @@ require (
 	github.com/yuin/gopher-lua v1.1.2
 )
 
+require github.com/goccy/go-json v0.12.0 // indirect
+
 replace dstlua => ../

@@ -1,5 +1,5 @@
 // Command speed times dstlua and gopher-lua from bytes to Go values, on every modinfo.lua under a folder.
-// It is a module of its own, so that the package has no dependencies.
+// It is a module of its own, so that the package does not depend on its peer.
 package main
 
 import (
