@@ -1,5 +1,7 @@
 //! The extension module under the Python package. It only carries requests and bytes, with the GIL released.
 
+mod decode;
+
 use dstlua::{
     Spelling,
     game::{
@@ -33,7 +35,7 @@ impl AsRef<[u8]> for Attachment {
 }
 
 /// The notes, the JSON and the attachments of a response.
-type Parts = (String, Option<Vec<u8>>, Vec<Vec<u8>>);
+type Parts = (Vec<u8>, Option<Vec<u8>>, Vec<Vec<u8>>);
 
 /// Lets Ctrl-C end the wait for a lock. The handler's exception stays set, for [`serve`] to raise.
 fn heed_signals(_: &Path) -> io::Result<()> {
@@ -52,7 +54,7 @@ fn serve(python: Python, request: &str, attachments: Vec<PyBackedBytes>, writes:
         write: writes.then_some(|plan| files::commit(plan, &mut heed_signals)),
     };
     let response = python.detach(|| service::serve(request, host));
-    let notes = serde_json::to_string(&response.notes).expect("the notes have only string keys");
+    let notes = serde_json::to_vec(&response.notes).expect("the notes have only string keys");
     PyErr::take(python).map_or(Ok((notes, response.json, response.attachments)), Err)
 }
 
@@ -114,5 +116,5 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
-    use super::{Scan, command, serve};
+    use super::{Scan, command, decode::decode, serve};
 }

@@ -2,6 +2,7 @@
 
 use super::{
     compile::{compile, is_save},
+    decoded::check_decoded_size,
     evaluation::{Evaluation, Output},
     options::Options,
     wrapper,
@@ -22,7 +23,13 @@ pub fn run_inspecting(
     inspect: impl FnOnce(&mut Evaluation),
 ) -> Result<Output> {
     let chunk = match compile(input, options) {
-        Err(error) if error.kind() == ErrorKind::Syntax => return saved_json(input, options).ok_or(error),
+        Err(error) if error.kind() == ErrorKind::Syntax => {
+            let output = saved_json(input, options).ok_or(error)?;
+            if options.is_decoded {
+                check_decoded_size(&output.json, &options.limits)?;
+            }
+            return Ok(output);
+        }
         chunk => chunk?,
     };
     let mut evaluation = Evaluation::new(&chunk, options)?;

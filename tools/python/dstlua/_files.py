@@ -15,7 +15,6 @@ from ._request import (
     Response,
     Source,
     Text,
-    from_json,
     library_options,
     perform,
     to_choices,
@@ -197,5 +196,5 @@ def read_rows(rows: _native.Scan, process: int) -> Generator[Any]:
     while os.getpid() == process:
         if (row := rows.next_row()) is None:
             return
-        yield from_json(row)
+        yield _native.decode(row)
     raise UsageError("a scan's threads do not survive a fork; start the scan in the process that reads it")

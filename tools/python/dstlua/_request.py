@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Callable, NamedTuple, TypeVar, Union
 
 from . import _native
-from .errors import DstluaWarning, LimitError, UsageError, _error
+from .errors import DstluaWarning, UsageError, _error
 from .types import CallOptions
 
 Text = Union[str, bytes]
@@ -20,6 +20,7 @@ ModId = Union[str, int]
 ModIds = Union[ModId, Iterable[ModId]]
 #: The new contents of the files that an edit changes, by their paths.
 Changes = dict[str, bytes]
+ENCODER = json.JSONEncoder(allow_nan=False)
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
@@ -35,6 +36,9 @@ class Options(CallOptions, total=False):
     on_warning: Callable[[str], object]
     #: Is given all that the script printed, if anything.
     on_print: Callable[[str], object]
+
+
+OWN = Options.__annotations__.keys() - CallOptions.__annotations__.keys()
 
 
 class Response(NamedTuple):
@@ -84,26 +88,18 @@ def check_keys(value: object) -> None:
             check_keys(each)
 
 
-def from_json(text: bytes) -> Any:
-    try:
-        return json.loads(text)
-    except RecursionError as cause:
-        raise LimitError("the result nests deeper than Python's recursion limit") from cause
-
-
 def to_json(value: object) -> str:
     try:
         check_keys(value)
-        return json.dumps(value, allow_nan=False)
+        return ENCODER.encode(value)
     except (TypeError, ValueError, RecursionError) as cause:
         raise UsageError(f"an argument cannot be written as JSON: {cause}") from cause
 
 
 def library_options(options: Mapping[str, object]) -> dict[str, object]:
     """JSON has no infinity, so the library takes the word."""
-    own = Options.__annotations__.keys() - CallOptions.__annotations__.keys()
     return {
-        name: "Infinity" if value == math.inf else value for name, value in options.items() if name not in own
+        name: "Infinity" if value == math.inf else value for name, value in options.items() if name not in OWN
     }
 
 
@@ -149,8 +145,11 @@ def perform(request: dict[str, Any], options: Options) -> Response:
     )
     notes_json, result_json, given = _native.serve(to_json(request), attachments, not options.get("dry_run"))
 
-    notes = json.loads(notes_json)
-    result = None if result_json is None else from_json(result_json)
+    notes = _native.decode(notes_json)
+    try:
+        result = None if result_json is None else _native.decode(result_json)
+    except ValueError as cause:
+        raise _error("conversion", f"the file's JSON has no Python value: {cause}") from cause
     if notes["printed"] and options.get("on_print") is not None:
         options["on_print"](notes["printed"])
     for warning in notes["warnings"]:

@@ -1,4 +1,5 @@
 import io
+import json
 import math
 import os
 import pickle
@@ -157,6 +158,24 @@ def test_a_form_is_built_and_saved_in_the_clusters_language(folder):
         )
     with pytest.raises(dstlua.FileError, match="not installed"):
         server.mod_info(8)
+
+
+def test_results_are_what_json_would_give():
+    text = (
+        r"""{"a":[1,-2,0.1,1e+300,18446744073709551616,true,false,null,[],{}],"\u0000\"":"灯\ud83d\ude00"}"""
+    )
+    result = dstlua.run("KLEI     1 " + text)
+    assert (result, type(result["a"][0])) == (json.loads(text), int)
+    with pytest.raises(dstlua.DstluaError, match="no Python value"):
+        dstlua.run(r'KLEI     1 {"a":"\ud800"}')
+
+
+def test_a_result_may_nest_deeper_than_python_recurses():
+    assert dstlua.tree("local function f() " * 190 + "end " * 190)["errors"] == []
+    inner = dstlua.run('KLEI     1 {"a":' + "[" * 100_000 + "7" + "]" * 100_000 + "}")["a"]
+    for _ in range(100_000):
+        [inner] = inner
+    assert inner == 7
 
 
 def test_a_listed_file_fails_as_its_text_would(folder):
