@@ -12,12 +12,14 @@
 //! assert_eq!(response.json.as_deref(), Some(&br#""fr""#[..]));
 //! ```
 
-mod operations;
+mod call;
 mod request;
 #[cfg(all(test, feature = "files"))]
 mod schemas;
+mod server;
 mod settings;
+mod source;
 
-pub use operations::serve;
+pub use call::serve;
 pub use request::{Host, Notes, Response};
 pub use settings::{Environment, Reading, Settings, assignment};

@@ -9,7 +9,7 @@ use std::{
     ffi::{OsStr, OsString},
     io::{self, Cursor, ErrorKind},
     ops::Bound,
-    path::{Component, Path, PathBuf},
+    path::{Component, MAIN_SEPARATOR, Path, PathBuf},
     sync::Arc,
 };
 
@@ -92,7 +92,12 @@ type Opener = Box<dyn Fn() -> Stream + Send + Sync>;
 
 /// Files by their paths. A folder exists if a file is under it.
 #[derive(Default)]
-pub struct MemoryFiles(BTreeMap<PathBuf, Opener>);
+pub struct MemoryFiles(BTreeMap<String, Opener>);
+
+/// Text compares many times faster than paths do, and a server's mods may have many thousands of files.
+fn key(path: &Path) -> String {
+    normal(path).into_os_string().into_string().unwrap_or_else(|path| path.to_string_lossy().into())
+}
 
 impl MemoryFiles {
     /// Adds a file, or replaces it.
@@ -103,13 +108,13 @@ impl MemoryFiles {
 
     /// Adds a file whose contents are fetched only if they are needed.
     pub(crate) fn insert_with(&mut self, path: &Path, open: Opener) {
-        self.0.insert(normal(path), open);
+        self.0.insert(key(path), open);
     }
 }
 
 /// One spelling for each place.
 pub(crate) fn normal(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
+    let mut normal = PathBuf::with_capacity(path.as_os_str().len());
     for component in path.components() {
         match component {
             Component::ParentDir if normal.file_name().is_some() => _ = normal.pop(),
@@ -122,34 +127,38 @@ pub(crate) fn normal(path: &Path) -> PathBuf {
 
 impl Files for MemoryFiles {
     fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
-        let folder = normal(folder);
+        let mut folder = key(folder);
         if self.0.contains_key(&folder) {
             return Err(ErrorKind::NotADirectory.into());
+        } else if !folder.is_empty() && !folder.ends_with(MAIN_SEPARATOR) {
+            folder.push(MAIN_SEPARATOR);
         }
-        let after = self.0.range::<Path, _>((Bound::Included(&*folder), Bound::Unbounded));
-        let inside = after.map_while(|(path, _)| path.strip_prefix(&folder).ok());
-        let entry = |path: &Path| {
-            let mut names = path.iter();
-            Some(Entry { name: names.next()?.into(), is_folder: names.next().is_some() })
-        };
-        let mut entries: Vec<_> = inside.filter_map(entry).collect();
+        let after = self.0.range::<str, _>((Bound::Included(&*folder), Bound::Unbounded));
+        let inside = after.map_while(|(path, _)| path.strip_prefix(&folder));
+        // A folder's name keeps its separator.
+        let mut entries: Vec<_> =
+            inside.filter_map(|path| path.split_inclusive(MAIN_SEPARATOR).next()).collect();
         entries.dedup();
         if entries.is_empty() {
             Err(io::Error::new(ErrorKind::NotFound, "there is no such folder or file"))
         } else {
-            Ok(entries)
+            let entry = |name: &str| Entry {
+                name: Path::new(name).components().as_path().into(),
+                is_folder: name.ends_with(MAIN_SEPARATOR),
+            };
+            Ok(entries.into_iter().map(entry).collect())
         }
     }
 
     fn open(&self, file: &Path) -> io::Result<Stream> {
         self.0
-            .get(&normal(file))
+            .get(&key(file))
             .map(|open| open())
             .ok_or(io::Error::new(ErrorKind::NotFound, "there is no such file"))
     }
 
     fn contains(&self, folder: &Path, relative: &Path) -> bool {
-        self.0.contains_key(&normal(&folder.join(relative)))
+        self.0.contains_key(&key(&folder.join(relative)))
     }
 
     fn is_same(&self, one: &Path, other: &Path) -> bool {

@@ -18,7 +18,10 @@ export class Attachments {
 
   addAll(subject: string, sources: Record<string, Source>): Record<string, number> {
     expect(subject, sources, OBJECT);
-    return Object.fromEntries(Object.entries(sources).map(([name, source]) => [name, this.add(name, source)]));
+    // A server may have many thousands of files, for which this is quicker than `Object.fromEntries`.
+    const numbers = Object.create(null) as Record<string, number>;
+    for (const name of Object.keys(sources)) numbers[name] = this.add(name, sources[name] as Source);
+    return numbers;
   }
 }
 
