@@ -25,7 +25,10 @@ def perform(request: dict[str, Any]) -> Any:
             path.read_bytes() if request["is_source"] else path, *arguments, **options
         )
         return {str(path): result} if name == "patch" else result
-    result = getattr(dstlua.Server(path, game=request["game"] or None), name)(*arguments, **options)
+    server = dstlua.Server(path, game=request["game"] or None)
+    if name == "choose_mod_options":
+        arguments[0] = server.mod_info(arguments[0])
+    result = getattr(server, name)(*arguments, **options)
     return result.rows if isinstance(result, dstlua.Answer) else result
 
 

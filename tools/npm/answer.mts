@@ -2,7 +2,7 @@
 
 import { lstatSync, readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { type Changes, DstluaError, type JsonObject, type Options, Server, info, patch, run } from "dstlua";
+import { type Changes, type Choices, DstluaError, type JsonObject, type Options, Server, info, patch, run } from "dstlua";
 
 interface Request {
   folder: string;
@@ -34,6 +34,9 @@ function onServer({ folder, operation, path, game, ids, values, options }: Reque
     info: () => server.info(path),
     check: () => server.check(),
     listMods: () => server.mods.list().rows,
+    installedMods: () => server.mods.installed().rows,
+    modInfo: () => server.mods.info(ids[0]),
+    chooseModOptions: () => texts(server.mods.choose(server.mods.info(ids[0]), values as Choices)),
     enableMods: () => texts(server.mods.enable(ids)),
     disableMods: () => texts(server.mods.disable(ids)),
     removeMods: () => texts(server.mods.remove(ids)),

@@ -7,6 +7,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"strconv"
 
 	"dstlua"
 )
@@ -37,19 +38,35 @@ func (r request) onSource() (any, error) {
 func (r request) onServer() (any, error) {
 	server := dstlua.Server{FS: os.DirFS(r.Folder), Path: r.Path, Game: r.Game, Options: r.Options}
 	return map[string]func() (any, error){
-		"run":           func() (any, error) { return server.Run(r.Path) },
-		"info":          func() (any, error) { return server.ReadInfo(r.Path) },
-		"check":         func() (any, error) { return server.Check() },
-		"listMods":      func() (any, error) { return rows(server.ListMods()) },
-		"enableMods":    func() (any, error) { return texts(server.EnableMods(r.IDs...)) },
-		"disableMods":   func() (any, error) { return texts(server.DisableMods(r.IDs...)) },
-		"removeMods":    func() (any, error) { return texts(server.RemoveMods(r.IDs...)) },
-		"setModOptions": func() (any, error) { return texts(server.SetModOptions(r.IDs[0], r.Values)) },
-		"showWorld":     func() (any, error) { return rows(server.ShowWorld()) },
-		"setWorld":      func() (any, error) { return texts(server.SetWorld(r.Values)) },
-		"worldOptions":  func() (any, error) { return server.WorldOptions() },
-		"saves":         func() (any, error) { return rows(server.Saves()) },
+		"run":              func() (any, error) { return server.Run(r.Path) },
+		"info":             func() (any, error) { return server.ReadInfo(r.Path) },
+		"check":            func() (any, error) { return server.Check() },
+		"listMods":         func() (any, error) { return rows(server.ListMods()) },
+		"installedMods":    func() (any, error) { return rows(server.InstalledMods()) },
+		"modInfo":          func() (any, error) { return server.ModInfo(r.IDs[0]) },
+		"chooseModOptions": func() (any, error) { return texts(r.choose(server)) },
+		"enableMods":       func() (any, error) { return texts(server.EnableMods(r.IDs...)) },
+		"disableMods":      func() (any, error) { return texts(server.DisableMods(r.IDs...)) },
+		"removeMods":       func() (any, error) { return texts(server.RemoveMods(r.IDs...)) },
+		"setModOptions":    func() (any, error) { return texts(server.SetModOptions(r.IDs[0], r.Values)) },
+		"showWorld":        func() (any, error) { return rows(server.ShowWorld()) },
+		"setWorld":         func() (any, error) { return texts(server.SetWorld(r.Values)) },
+		"worldOptions":     func() (any, error) { return server.WorldOptions() },
+		"saves":            func() (any, error) { return rows(server.Saves()) },
 	}[r.Operation]()
+}
+
+func (r request) choose(server dstlua.Server) (dstlua.Changes, error) {
+	form, err := server.ModInfo(r.IDs[0])
+	if err != nil {
+		return nil, err
+	}
+	choices := dstlua.Choices{}
+	for row, choice := range r.Values {
+		position, _ := strconv.Atoi(row)
+		choices[position] = int(choice.(float64))
+	}
+	return server.ChooseModOptions(form, choices)
 }
 
 func rows[Row any](answer dstlua.Answer[Row], err error) (any, error) {
