@@ -30,6 +30,7 @@ pub use diagnostics::{Checked, Code, Diagnostic, Problem, Severity};
 pub use modinfo::{Choice, Dependency, GameMode, Icon, Info, OptionRow, RowKind, Scope, info, info_json};
 pub(crate) use modinfo::{is_zip, unpack};
 pub use profile::Profile;
+pub(crate) use sandbox::check_decoded_size;
 pub use sandbox::{Evaluation, Options, Output, compile, read, run, run_inspecting, tree};
 pub use save::Snapshot;
 pub use server::{

@@ -118,6 +118,13 @@ impl<'a> Call<'a> {
         Ok(())
     }
 
+    /// As `give`, for a result that has scripts' values in it.
+    pub fn give_limited(&mut self, result: &impl Serialize) -> Result<()> {
+        self.give(result)?;
+        let json = self.response.json.as_deref().unwrap_or_default();
+        game::check_decoded_size(json, &self.options.limits).inspect_err(|_| self.response.json = None)
+    }
+
     pub fn give_output(&mut self, Output { json, warnings }: Output) {
         self.response.json = Some(json);
         self.response.notes.warnings = warnings;

@@ -105,7 +105,7 @@ impl Call<'_> {
 
     fn answer(&mut self, Answer { rows, problems }: Answer<impl Serialize>) -> Result<()> {
         self.response.notes.problems = problems.into_iter().flat_map(|file| file.diagnostics).collect();
-        self.give(&rows)
+        self.give_limited(&rows)
     }
 
     fn answer_of_mods(&mut self, Answer { rows, problems }: Answer<ShardList>) -> Result<()> {

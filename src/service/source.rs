@@ -44,7 +44,7 @@ impl Call<'_> {
                     .notes
                     .warnings
                     .extend(list.problems.into_iter().map(|found| found.problem.message));
-                return self.give(&list.mods);
+                return self.give_limited(&list.mods);
             }
             Operation::Patch
             | Operation::EnableMods

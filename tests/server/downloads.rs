@@ -49,6 +49,10 @@ fn the_installed_mods_and_their_forms_are_each_shards_own() {
         (&caves, manifest),
         (&caves_only, manifest),
     ];
+    // As in the game, a folder of the very name comes before a Workshop mod.
+    in_memory(&[("dst/mods/1/modinfo.lua", ""), (&master, "")], |server| {
+        assert_eq!(server.installed_manifest("1").unwrap().1.folder_name, "1");
+    });
     in_memory(&files, |server| {
         let mods = server.installed_mods().unwrap().rows.into_iter().flat_map(|shard| shard.mods);
         let row = |it: ListedMod| {

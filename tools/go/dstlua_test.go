@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -66,7 +67,7 @@ func TestErrorsHaveAKindAPlaceAndWhatWasSet(t *testing.T) {
 }
 
 func TestValuesThatWouldChangeAreRefused(t *testing.T) {
-	contains(t, failure(dstlua.Patch(nil, map[string]any{"admin": 76561198012345679}, nil)).Message, "quot")
+	contains(t, failure(dstlua.Patch(nil, map[string]any{"admin": int64(76561198012345679)}, nil)).Message, "quot")
 	contains(t, failure(dstlua.Patch(nil, map[string]any{"name": "\xb5\xc6"}, nil)).Message, "UTF-8")
 	text := map[string]any{"name": `\ufffd` + "\ufffd"}
 	equal(t, must(dstlua.Run(must(dstlua.Patch(nil, text, &dstlua.Options{MaxSteps: dstlua.Unlimited})), nil)), text)
@@ -188,6 +189,7 @@ func TestAPanelNeedNotFindAManifest(t *testing.T) {
 	must(fs.Stat(server.FS, *installed.Manifest))
 	server.Pending = must(server.EnableMods("7"))
 	server.Pending = must(server.ChooseModOptions(must(server.ModInfo("7")), dstlua.Choices{0: 0}))
+	server.Pending, _ = server.SetWorld(map[string]any{"day": "refused"})
 	saved := must(dstlua.RunJSON(server.Pending["Camp/Master/modoverrides.lua"], nil))
 	equal(t, string(saved), `{"workshop-7":{"enabled":true,"configuration_options":{"zh":8}}}`)
 	equal(t, must(server.ListMods()).Rows[0].Enabled, true)
@@ -207,9 +209,12 @@ func TestLinkedFilesCannotGetTwoTexts(t *testing.T) {
 }
 
 func TestAFolderThatIsNotUTF8IsNamedAsTheCause(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("other systems have only Unicode names")
+	}
 	folder := t.TempDir()
 	if err := errors.Join(os.Mkdir(filepath.Join(folder, "Master"), 0o700), os.Mkdir(filepath.Join(folder, "\xb5\xc6"), 0o700)); err != nil {
-		t.Skip(err)
+		t.Fatal(err)
 	}
 	contains(t, failure(dstlua.Server{FS: os.DirFS(folder)}.EnableMods("7")).Message, "not UTF-8")
 }

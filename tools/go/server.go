@@ -20,7 +20,8 @@ type Server struct {
 	Game string
 	// More folders of installed mods.
 	Mods []string
-	// Edits that are not stored yet. Every call sees them in place of the files, and an edit gives them with its own.
+	// Edits that are not stored yet. Every call sees them in place of the files, and an edit gives them with its own,
+	// or alone if it fails.
 	Pending Changes
 	Options Options
 }
@@ -67,7 +68,7 @@ func rows[Row any](given answer, err error) (Answer[Row], error) {
 func (s Server) edit(asked question) (Changes, error) {
 	given, err := s.ask(asked)
 	if err != nil {
-		return nil, err
+		return s.Pending, err
 	}
 	changes := Changes{}
 	maps.Copy(changes, s.Pending)

@@ -7,7 +7,7 @@ use pyo3::{
     IntoPyObjectExt,
     exceptions::PyValueError,
     prelude::*,
-    types::{PyDict, PyList, PyString},
+    types::{PyDict, PyInt, PyList, PyString},
 };
 
 /// Where the next value goes.
@@ -68,7 +68,8 @@ fn scalar<'py>(python: Python<'py>, json: &mut Jiter, first: Peek) -> PyResult<B
             let text = String::from_utf8_lossy(json.next_number_bytes().map_err(malformed)?);
             match text.parse::<i64>() {
                 Ok(whole) => whole.into_bound_py_any(python),
-                Err(_) => text.parse::<f64>()?.into_bound_py_any(python),
+                Err(_) if text.contains(['.', 'e', 'E']) => text.parse::<f64>()?.into_bound_py_any(python),
+                Err(_) => python.get_type::<PyInt>().call1((text,)),
             }
         }
     }

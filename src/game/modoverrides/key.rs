@@ -53,5 +53,8 @@ pub fn intended_folder(id: &str) -> Result<String> {
             "{id:?} is not a Workshop id or the name of a mod's folder"
         )));
     }
+    if name.contains(char::REPLACEMENT_CHARACTER) {
+        return Err(Error::refusal(format_args!("the name of the folder {id:?} is not UTF-8; rename it")));
+    }
     Ok(folder(name).into())
 }

@@ -27,11 +27,14 @@ impl Server<'_> {
     /// downloaded different versions; this is that of the first that has one, so the master's if it does.
     pub fn installed_manifest(&self, id: &str) -> Result<(Script, Options), FileError> {
         let here = FileError::at(self.path);
-        let folder = key::intended_folder(id).map_err(&here)?;
+        let intended = key::intended_folder(id);
         let installed = self.known_install()?;
         let cluster = self.cluster()?.existing(&*self.files)?;
-        let copy_of = |shard| installed.seen_by(Some((&cluster, shard))).get(&*folder).copied();
-        let absent = || here(Error::new(ErrorKind::Io, format!("the mod {folder:?} is not installed")));
+        let copy_of = |shard| {
+            let seen = installed.seen_by(Some((&cluster, shard)));
+            seen.get(id).or_else(|| seen.get(intended.as_deref().ok()?)).copied()
+        };
+        let absent = || here(Error::new(ErrorKind::Io, format!("the mod {id:?} is not installed")));
         let package = &installed.packages[cluster.shards.iter().find_map(copy_of).ok_or_else(absent)?];
         let script = package.read(&self.options.limits).map_err(FileError::at(&package.path))?;
         Ok((script, package.options(&self.options_in(&cluster))))

@@ -57,13 +57,13 @@ def to_ids(ids: ModIds) -> list[str]:
     return [str(each) for each in listed]
 
 
-def to_path(path: str | os.PathLike[str]) -> str | list[int]:
-    """JSON has only Unicode, so a name that is not UTF-8 goes as its bytes."""
+def to_path(path: str | os.PathLike[str], is_on_disk: bool = True) -> str | list[int]:
+    """JSON has only Unicode, so a name that may not be UTF-8 goes as its bytes."""
     try:
-        name = os.fsencode(path)
+        name = os.fsdecode(path)
+        return list(os.fsencode(name)) if is_on_disk and not name.isascii() else name
     except (TypeError, ValueError) as cause:
         raise UsageError(f"this is not a path: {cause}") from cause
-    return name.decode() if name.isascii() else list(name)
 
 
 def to_choices(choices: Mapping[int, int | None]) -> dict[str, int | None]:

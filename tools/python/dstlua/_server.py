@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
@@ -65,12 +64,14 @@ class Server:
             if isinstance(mods, Iterable) and not isinstance(mods, str)
             else [mods]
         )
-        self._spelled: Callable[[str | Path], object] = to_path if files is None else os.fspath
         self._place = {
             "path": self._spelled(path),
             "game": None if game is None else self._spelled(game),
             "mods": [self._spelled(folder) for folder in folders],
         }
+
+    def _spelled(self, path: str | Path) -> object:
+        return to_path(path, self.files is None)
 
     def _ask(
         self, operation: str, options: Options, path: str | Path | None = None, **request: Any

@@ -74,6 +74,8 @@ def test_errors_have_a_class_a_place_and_what_was_set():
         ),
         (lambda: dstlua.check("", manifests=["a"]), "mapping"),
         (lambda: dstlua.Server(7), "not a path"),
+        (lambda: dstlua.Server(7, files={}), "not a path"),
+        (lambda: dstlua.enable_mods("", "\ufffd\ufffd"), "not UTF-8"),
         (lambda: dstlua.Server().choose_mod_options(7, {}), "form"),
         (lambda: dstlua.Server().installed_mods(), "install"),
     ],
@@ -162,7 +164,7 @@ def test_a_form_is_built_and_saved_in_the_clusters_language(folder):
 
 def test_results_are_what_json_would_give():
     text = (
-        r"""{"a":[1,-2,0.1,1e+300,18446744073709551616,true,false,null,[],{}],"\u0000\"":"灯\ud83d\ude00"}"""
+        r"""{"a":[1,-2,0.1,1e+300,18446744073709551617,true,false,null,[],{}],"\u0000\"":"灯\ud83d\ude00"}"""
     )
     result = dstlua.run("KLEI     1 " + text)
     assert (result, type(result["a"][0])) == (json.loads(text), int)
@@ -199,6 +201,9 @@ def test_a_result_too_large_to_decode_is_a_limit(tmp_path):
         dstlua.run(manifest, max_memory=2**20)
     assert next(dstlua.scan(tmp_path, max_memory=2**20))["error"]["kind"] == "limit"
     assert next(dstlua.scan(tmp_path))["error"] is None
+    manifests = {"a": manifest + " configuration_options = { { name = 'o', default = api_version } }"}
+    with pytest.raises(dstlua.LimitError, match="too many tables"):
+        dstlua.list_mods("return { a = {} }", manifests=manifests, max_memory=2**23)
 
 
 def test_scan_gives_failed_mods_too_and_can_be_left_early(folder):
