@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"reflect"
 	"runtime"
@@ -186,7 +187,7 @@ func TestAPanelNeedNotFindAManifest(t *testing.T) {
 	}}
 	installed := must(server.InstalledMods()).Rows[0]
 	equal(t, []any{*installed.Name, installed.Enabled}, []any{"Lantern", false})
-	must(fs.Stat(server.FS, *installed.Manifest))
+	must(fs.Stat(server.FS, path.Clean(*installed.Manifest)))
 	server.Pending = must(server.EnableMods("7"))
 	server.Pending = must(server.ChooseModOptions(must(server.ModInfo("7")), dstlua.Choices{0: 0}))
 	server.Pending, _ = server.SetWorld(map[string]any{"day": "refused"})

@@ -36,23 +36,11 @@ type Answer[Row any] struct {
 type Changes map[string][]byte
 
 func (s *Server) place() map[string]any {
-	mods := []string{}
-	for _, folder := range s.Mods {
-		mods = append(mods, withoutDot(folder))
-	}
-	place := map[string]any{"path": withoutDot(s.Path), "mods": mods}
+	place := map[string]any{"path": s.Path, "mods": append([]string{}, s.Mods...)}
 	if s.Game != "" {
-		place["game"] = withoutDot(s.Game)
+		place["game"] = s.Game
 	}
 	return place
-}
-
-// Under ".", the paths in answers would start with "./", which an FS does not take.
-func withoutDot(folder string) string {
-	if folder == "." {
-		return ""
-	}
-	return folder
 }
 
 func (s Server) ask(asked question) (answer, error) {
