@@ -57,13 +57,8 @@ class Server:
     ) -> None:
         self.files = None if files is None else to_dict("the files", files)
         self._options = options
-        folders = (
-            []
-            if mods is None
-            else mods
-            if isinstance(mods, Iterable) and not isinstance(mods, str)
-            else [mods]
-        )
+        mods = () if mods is None else mods
+        folders = mods if isinstance(mods, Iterable) and not isinstance(mods, str) else [mods]
         self._place = {
             "path": self._spelled(path),
             "game": None if game is None else self._spelled(game),
