@@ -93,10 +93,13 @@ impl<'a> Call<'a> {
 
     fn is_zipped_mod(&self, attachment: usize) -> bool {
         use Operation::{Check, Compile, Info, Listing, Run, Tree};
-        let mut start = [0; 4];
         matches!(self.request.operation, Run | Compile | Listing | Tree | Info | Check)
-            && (self.host.attachments)(attachment).read_exact(&mut start).is_ok()
-            && game::is_zip(&start)
+            && self.is_zip(attachment)
+    }
+
+    fn is_zip(&self, attachment: usize) -> bool {
+        let mut start = [0; 4];
+        (self.host.attachments)(attachment).read_exact(&mut start).is_ok() && game::is_zip(&start)
     }
 
     /// One byte past the limit is enough to be refused.
@@ -160,10 +163,9 @@ impl<'a> Call<'a> {
 
     /// An attached manifest, which may be in its mod's zip.
     pub fn manifest(&self, attachment: usize) -> Result<Vec<u8>> {
-        let bytes = self.read(attachment)?;
-        match game::is_zip(&bytes) {
+        match self.is_zip(attachment) {
             true => Ok(game::unpack((self.host.attachments)(attachment), &self.options.limits)?.bytes),
-            false => Ok(bytes),
+            false => self.read(attachment),
         }
     }
 

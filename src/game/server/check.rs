@@ -258,10 +258,8 @@ fn check_cluster(server: &Server, cluster: &Cluster, vocabulary: &OnceCell<Vocab
 
 fn may_change_generation(loading: &Loading) -> bool {
     loading.mods.iter().filter(|(_, listed)| listed.is_on()).any(|(folder, _)| {
-        loading.catalog.is_none_or(|catalog| match loading.seen.get(&**folder) {
-            Some(&index) => {
-                catalog.installed.packages[index].may_have(WORLDGEN_MAIN, &catalog.options.limits)
-            }
+        loading.catalog.is_none_or(|catalog| match loading.package(folder) {
+            Some(package) => package.may_have(WORLDGEN_MAIN, &catalog.options.limits),
             None => catalog.calls.has_collections || is_downloaded(folder, catalog),
         })
     })

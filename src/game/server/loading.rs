@@ -4,6 +4,7 @@ use super::{
     catalog::Catalog,
     cluster::{Cluster, Shard},
     files::{Files, read},
+    installed::Package,
     report::Report,
 };
 use crate::{
@@ -196,23 +197,25 @@ impl<'a> Loading<'a> {
         self.mods.get(folder).is_some_and(Mod::is_on)
     }
 
+    /// The copy of a mod that the shard sees.
+    pub fn package(&self, folder: &str) -> Option<&'a Package> {
+        Some(&self.catalog?.installed.packages[*self.seen.get(folder)?])
+    }
+
     /// Reports the problems of the file, and of the manifests that it names but that gave no answer.
     pub fn finish(self, report: &mut Report) {
+        let failure = |(folder, listed): (&String, &Mod)| {
+            let error = listed.summary?.as_ref().err()?;
+            Some(Checked::failed(&self.package(folder)?.path, error, self.catalog?.options))
+        };
+        let failures: Vec<_> = self.mods.iter().filter_map(failure).collect();
         let file = self.problems.finish(&self.path, self.text.as_deref());
         if self.text.is_some() {
             report.add(file)
         } else {
             report.add_if_any(file)
         }
-        for (folder, listed) in &self.mods {
-            if let (Some(catalog), Some(Err(error))) = (self.catalog, listed.summary) {
-                report.add(Checked::failed(
-                    &catalog.installed.packages[self.seen[&**folder]].path,
-                    error,
-                    catalog.options,
-                ));
-            }
-        }
+        failures.into_iter().for_each(|failure| report.add(failure));
     }
 }
 

@@ -168,8 +168,6 @@ impl ListedMod {
             })
         };
         let manifest = listed.manifest();
-        let package =
-            loading.catalog.zip(loading.seen.get(folder)).map(|(it, &index)| &it.installed.packages[index]);
         Self {
             path: loading.path.to_string_lossy().into(),
             key: entry.key.clone(),
@@ -178,7 +176,7 @@ impl ListedMod {
             enabled: listed.is_on(),
             configuration_options: Data::from(settings).to_object(encoding, json),
             installed: loading.catalog.map(|_| summary.is_some()),
-            manifest: package.map(|package| package.path.to_string_lossy().into()),
+            manifest: loading.package(folder).map(|package| package.path.to_string_lossy().into()),
             name: manifest.map(|manifest| manifest.name.clone()),
             version: manifest.map(|manifest| manifest.version.clone()),
             load_order: *order,
