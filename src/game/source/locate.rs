@@ -1,6 +1,9 @@
 //! Where in the source the subject of a problem is.
 
-use super::definitions::{Definition, Members, Variables, members};
+use super::{
+    definitions::{Definition, Members, Variables, members},
+    literals::constant,
+};
 use crate::{
     Chunk, Dialect, Limits,
     game::data::{Scalar, Value},
@@ -34,7 +37,7 @@ pub enum At {
         label: Scalar,
         inside: Vec<Scalar>,
     },
-    /// The one string literal with this value.
+    /// The one string or numeral with this value.
     Literal(Scalar),
 }
 
@@ -115,7 +118,7 @@ struct Locator<'v, 't> {
     variables: &'v Variables<'t>,
     /// The members of the tables met so far, by where each starts.
     tables: HashMap<usize, Rc<Members<'t>>>,
-    /// Each string literal by its value; `None` for one that is there twice.
+    /// Each string and numeral by its value; `None` for one that is there twice.
     literals: Option<HashMap<Scalar, Option<Element<'t>>>>,
 }
 
@@ -170,16 +173,13 @@ impl<'t> Locator<'_, 't> {
     }
 
     fn literal(&mut self, value: &Scalar) -> Option<Element<'t>> {
-        value.bytes()?;
+        value.is_text().then_some(())?;
         let tree = self.variables.tree;
         let literals = self.literals.get_or_insert_with(|| {
             let mut literals = HashMap::new();
             for token in tree.root().tokens() {
-                if let Some(text) = tree.string_value(token) {
-                    literals
-                        .entry(Scalar::string(text))
-                        .and_modify(|it| *it = None)
-                        .or_insert(Some(token.into()));
+                if let Some(value) = constant(tree, token.into()) {
+                    literals.entry(value).and_modify(|it| *it = None).or_insert(Some(token.into()));
                 }
             }
             literals
