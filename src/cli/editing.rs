@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     game::{
+        Installed,
         edit::{self, Edit},
         files,
         server::{Plan, Update},
@@ -46,10 +47,10 @@ impl Editing {
     }
 
     /// Edits standard input, and prints the new text.
-    pub fn filter(&self, edit: &Edit) -> Outcome {
+    pub fn filter(&self, edit: &Edit, installed: Option<&Installed>) -> Outcome {
         let input = arguments::Input { path: "-".into() };
         let (script, options) = input.read_to_run(&self.settings)?;
-        let edited = edit::apply(&script.bytes, edit, &options);
+        let edited = edit::apply_among(&script.bytes, edit, &Installed::folders(installed), &options);
         let edited = edited.map_err(|error| report::error(&error, &script.path, script.source()))?;
         let update = Update { path: script.path, old: script.bytes, edited };
         self.show(&update)?;

@@ -98,10 +98,10 @@ impl Mods {
 
 impl Target {
     fn apply(&self, edit: &Edit) -> Outcome {
-        if self.file == Path::new("-") {
-            return self.editing.filter(edit);
-        }
         self.install.with_server(&self.file, &self.editing.settings, |server| {
+            if self.file == Path::new("-") {
+                return self.editing.filter(edit, server.installed);
+            }
             self.editing.carry_out(&server.edit_mods(edit).map_err(report::file_error)?)
         })
     }

@@ -47,7 +47,7 @@ impl Patch {
         let edit = &Edit::Patch(patch);
         let options = &self.editing.settings.options();
         if self.file == Path::new("-") {
-            return self.editing.filter(edit);
+            return self.editing.filter(edit, None);
         }
         self.editing.carry_out(&Plan::for_tables(std::slice::from_ref(&self.file), edit, options))
     }

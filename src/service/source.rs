@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Result,
-    game::{self, edit},
+    game::{self, Installed, edit},
     syntax::Format,
 };
 
@@ -53,7 +53,9 @@ impl Call<'_> {
             | Operation::SetModOptions
             | Operation::ChooseModOptions => {
                 let manifest = self.request.manifest.map(|manifest| self.manifest(manifest)).transpose()?;
-                let edited = edit::apply(input, &self.edit(manifest)?, options)?;
+                let installed = self.with_manifests(None)?;
+                let folders = Installed::folders(installed.as_ref());
+                let edited = edit::apply_among(input, &self.edit(manifest)?, &folders, options)?;
                 self.response.notes.warnings = edited.warnings;
                 self.response.attachments.push(edited.source);
             }

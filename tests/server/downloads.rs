@@ -116,6 +116,32 @@ fn a_call_is_added_after_a_last_comment_and_removed_from_among_others() {
 }
 
 #[test]
+fn an_edit_names_the_mod_that_the_game_finds_for_a_key() {
+    let folder = on_disk(&[
+        ("dst/mods/1/modinfo.lua", VALID),
+        ("dst/mods/workshop-1/modinfo.lua", VALID),
+        ("dst/mods/workshop-lamp/modinfo.lua", VALID),
+        (OVERRIDES, "return { lamp = { enabled = false } }"),
+        (SETUP, ""),
+    ]);
+    let listed = |arguments| {
+        run(&folder, &format!("mods {arguments} -f Camp --game dst")).ends(0, "");
+        columns(
+            &run(&folder, "mods list -f Camp --game dst --json").json(),
+            &["key", "folder_name", "enabled"],
+        )
+    };
+    assert_eq!(listed("enable workshop-lamp"), ["lamp workshop-lamp true"]);
+    assert!(listed("remove workshop-lamp").is_empty());
+    assert_eq!(listed("enable 1"), ["1 1 true"]);
+    assert_eq!(read(&folder, SETUP), "");
+    assert_eq!(listed("disable workshop-1"), ["1 1 true", "workshop-1 workshop-1 false"]);
+    assert_eq!(listed("enable workshop-1"), ["1 1 true", "workshop-1 workshop-1 true"]);
+    assert_eq!(listed("remove 1"), ["workshop-1 workshop-1 true"]);
+    assert_eq!(read(&folder, SETUP), "ServerModSetup(\"1\")\n");
+}
+
+#[test]
 fn a_download_stays_while_another_shard_lists_the_mod() {
     let folder = on_disk(&[CAVES[0]]);
     run(&folder, "mods enable 1 -f Camp --game dst").ends(0, "");

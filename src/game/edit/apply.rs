@@ -6,7 +6,7 @@ use crate::{
     game::{
         data::merge,
         modinfo,
-        modoverrides::{self, NewValue},
+        modoverrides::{self, NewValue, key::Folders},
         sandbox::Options,
     },
 };
@@ -57,12 +57,21 @@ pub struct Edited {
 ///
 /// The error is [`Refused`](crate::ErrorKind::Refused) if no change to the text gives exactly the wanted value.
 pub fn apply(source: &[u8], edit: &Edit, options: &Options) -> Result<Edited> {
+    apply_among(source, edit, &Folders::default(), options)
+}
+
+/// As [`apply`], where the installed mods are known.
+pub(crate) fn apply_among(
+    source: &[u8],
+    edit: &Edit,
+    folders: &Folders,
+    options: &Options,
+) -> Result<Edited> {
     let mut warnings = Vec::new();
     let settings: Vec<_> = match edit {
         Edit::Set { values, .. } => values.iter().map(|(name, json)| NewValue::Json(name, json)).collect(),
         Edit::Choose { id, manifest, locale, choices } => {
-            let options =
-                &Options { folder_name: modoverrides::key::intended_folder(id)?, ..options.clone() };
+            let options = &Options { folder_name: folders.intended(id)?, ..options.clone() };
             let chosen = modinfo::chosen(manifest, choices, locale.as_deref(), options)?;
             chosen.into_iter().map(|(name, value)| NewValue::Exact(name, value)).collect()
         }
@@ -70,11 +79,11 @@ pub fn apply(source: &[u8], edit: &Edit, options: &Options) -> Result<Edited> {
     };
     let source = transform(source, options, &mut |old| match edit {
         Edit::Patch(patch) => merge::patched(old, patch, options.encoding),
-        Edit::Enable(ids) => modoverrides::switched(old, ids, true),
-        Edit::Disable(ids) => modoverrides::switched(old, ids, false),
-        Edit::Remove(ids) => modoverrides::without(old, ids, &mut warnings),
+        Edit::Enable(ids) => modoverrides::switched(old, ids, folders, true),
+        Edit::Disable(ids) => modoverrides::switched(old, ids, folders, false),
+        Edit::Remove(ids) => modoverrides::without(old, ids, folders, &mut warnings),
         Edit::Set { id, .. } | Edit::Choose { id, .. } => {
-            modoverrides::configured(old, id, &settings, options.encoding, &mut warnings)
+            modoverrides::configured(old, id, folders, &settings, options.encoding, &mut warnings)
         }
     })?;
     Ok(Edited { source, warnings })

@@ -20,6 +20,7 @@ mod reconcile;
 mod verified;
 
 pub use super::data::merge::refuse_rounding;
+pub(crate) use apply::apply_among;
 pub use apply::{Edit, Edited, apply};
 pub(super) use layout::cut_out;
 pub(super) use literal::{Pen, Style, string as quoted_string};

@@ -3,7 +3,7 @@
 //! The game applies every spelling of a mod's key, in no set order (see `key`). So a setting is
 //! changed under each spelling that has it.
 
-use super::key;
+use super::key::{self, Folders};
 use crate::{
     Encoding, Result,
     game::data::{
@@ -15,31 +15,34 @@ use serde_json::Value as Json;
 use std::collections::HashMap;
 
 /// The keys of the file by the folder that they name.
-struct Spellings(HashMap<String, Vec<Scalar>>);
+struct Spellings<'a> {
+    by_folder: HashMap<String, Vec<Scalar>>,
+    folders: &'a Folders<'a>,
+}
 
-impl Spellings {
-    fn of(file: &Data) -> Self {
-        let mut spellings = HashMap::<_, Vec<_>>::new();
+impl<'a> Spellings<'a> {
+    fn of(file: &Data, folders: &'a Folders) -> Self {
+        let mut by_folder = HashMap::<_, Vec<_>>::new();
         for (key, text) in file.pairs().filter_map(|(key, _)| Some((key, key::text(key)?))) {
-            spellings.entry(key::folder(&text).into_owned()).or_default().push(key.clone());
+            by_folder.entry(folders.named(&text)).or_default().push(key.clone());
         }
-        Self(spellings)
+        Self { by_folder, folders }
     }
 
     /// The keys that a mod has, or else the one that it would get. A mistaken key that is in the file
     /// already is found as it is, so that it can be removed.
     fn keys(&self, id: &str) -> Result<Vec<Scalar>> {
-        if let Some(keys) = self.0.get(&*key::folder(id)) {
+        if let Some(keys) = self.by_folder.get(&self.folders.named(id)) {
             return Ok(keys.clone());
         }
-        let folder = key::intended_folder(id)?;
-        Ok(self.0.get(&folder).cloned().unwrap_or_else(|| vec![Scalar::string(folder)]))
+        let folder = self.folders.intended(id)?;
+        Ok(self.by_folder.get(&folder).cloned().unwrap_or_else(|| vec![Scalar::string(folder)]))
     }
 }
 
-pub fn switched(file: &Data, ids: &[String], is_on: bool) -> Result<Data> {
+pub fn switched(file: &Data, ids: &[String], folders: &Folders, is_on: bool) -> Result<Data> {
     let mut wanted = file.to_table();
-    let spellings = Spellings::of(file);
+    let spellings = Spellings::of(file, folders);
     let enabled = Scalar::string("enabled");
     for id in ids {
         let keys = spellings.keys(id)?;
@@ -58,13 +61,13 @@ pub fn switched(file: &Data, ids: &[String], is_on: bool) -> Result<Data> {
     Ok(wanted.into())
 }
 
-pub fn without(file: &Data, ids: &[String], warnings: &mut Vec<String>) -> Result<Data> {
+pub fn without(file: &Data, ids: &[String], folders: &Folders, warnings: &mut Vec<String>) -> Result<Data> {
     let mut wanted = file.to_table();
-    let spellings = Spellings::of(file);
+    let spellings = Spellings::of(file, folders);
     for id in ids {
         for key in spellings.keys(id)? {
             if file.get(&key).is_nil() {
-                warnings.push(format!("{} is not listed", key::folder(id.trim())));
+                warnings.push(format!("{} is not listed", folders.named(id.trim())));
             }
             wanted.set(key, Data::Nil);
         }
@@ -81,11 +84,12 @@ pub enum NewValue<'a> {
 pub fn configured(
     file: &Data,
     id: &str,
+    folders: &Folders,
     settings: &[NewValue],
     encoding: Encoding,
     warnings: &mut Vec<String>,
 ) -> Result<Data> {
-    let keys = Spellings::of(file).keys(id)?;
+    let keys = Spellings::of(file, folders).keys(id)?;
     let field = Scalar::string("configuration_options");
     let olds: Vec<_> = keys.iter().map(|key| file.get(key).get(&field)).collect();
     let names: Vec<_> = olds.iter().map(|old| Keys::of(old, encoding)).collect();
@@ -120,7 +124,7 @@ pub fn configured(
     if keys.iter().all(|key| file.get(key).field("enabled").is_nil()) {
         warnings.push(format!(
             "{} is not enabled, and setting its options does not enable it",
-            key::folder(id.trim())
+            folders.named(id.trim())
         ));
     }
     Ok(wanted.into())

@@ -1,6 +1,6 @@
 //! What `modoverrides.lua` asks for, read as the server reads it, and what is wrong with its form.
 
-use super::key;
+use super::key::{self, Folders};
 use crate::{
     Encoding, Result,
     game::{
@@ -45,13 +45,8 @@ impl Entry {
 }
 
 impl Overrides {
-    /// Runs the file. `folder_of` gives the folder that a key names. A failure is among the problems too.
-    pub fn read(
-        input: &[u8],
-        options: &Options,
-        folder_of: &dyn Fn(&str) -> String,
-        problems: &mut Problems,
-    ) -> Result<Self> {
+    /// Runs the file. A failure is among the problems too.
+    pub fn read(input: &[u8], options: &Options, folders: &Folders, problems: &mut Problems) -> Result<Self> {
         let file = result_of(input, &options.for_kind(FileKind::ModOverrides), NO_MODS, problems)?;
         let encoding = options.encoding;
         if file.is_nil() {
@@ -94,7 +89,7 @@ impl Overrides {
                 }
                 continue;
             };
-            let known = overrides.0.entry(folder_of(&text)).and_modify(|first| {
+            let known = overrides.0.entry(folders.named(&text)).and_modify(|first| {
                 let first = Brief(&first.key);
                 let message = format_args!(
                     "{shown} and \"{first}\" name the same mod, and the server applies them in no fixed order; keep one"

@@ -1,22 +1,18 @@
 //! Edits of a whole server: its mods and their downloads, and its world settings.
 
 use super::{
-    cluster::Cluster,
-    files::Listing,
-    handle::Server,
-    plan::{Plan, edit_table},
-    report::FileError,
+    cluster::Cluster, files::Listing, handle::Server, installed::Installed, plan::Plan, report::FileError,
     worlds::vocabulary,
 };
 use crate::{
     Advice, Error, Result,
     game::{
-        data::{Data, Value},
+        data::Value,
         edit::{Edit, Edited, value_of},
         input::absolute,
         kind::FileKind,
         modinfo::workshop_id,
-        modoverrides::key,
+        modoverrides::key::{self, Folders},
         sandbox::Options,
         setup::with_downloads,
         world::{self, Change, FILES, Level},
@@ -47,11 +43,13 @@ impl<'a> Server<'a> {
     pub fn edit_mods(&self, edit: &'a Edit) -> Result<Plan<'a>, FileError> {
         let options = self.options;
         let mut paths = self.overrides_files()?;
+        let tables = Plan::among(&paths, edit, Installed::folders(self.installed), options);
         let (Some(installed), Edit::Enable(ids) | Edit::Remove(ids)) = (self.installed, edit) else {
-            return Ok(Plan::for_tables(&paths, edit, options));
+            return Ok(tables);
         };
-        let folders = ids.iter().filter_map(|id| key::intended_folder(id).ok());
-        let ids: Vec<_> = folders.filter_map(|folder| workshop_id(&folder).map(String::from)).collect();
+        let folders = Installed::folders(self.installed);
+        let intended = ids.iter().filter_map(|id| folders.intended(id).ok());
+        let ids: Vec<_> = intended.filter_map(|folder| workshop_id(&folder).map(String::from)).collect();
         let shard_count = paths.len();
         let setup = installed.setup_folder.as_ref().map(|folder| folder.join(FileKind::Setup.name()));
         let is_removal = matches!(edit, Edit::Remove(_));
@@ -59,15 +57,15 @@ impl<'a> Server<'a> {
             let others = if is_removal { self.other_overrides_files(&paths)? } else { Vec::new() };
             paths.extend([setup].into_iter().chain(others));
         }
-        let named = paths.clone();
         let make = move |texts: &[&[u8]]| {
-            let edited = (0..shard_count).map(|file| edit_table(&named, texts, file, edit, options));
-            let mut edited = edited.collect::<Result<Vec<_>, _>>()?;
+            let mut edited = (tables.make)(&texts[..shard_count])?;
             edited.extend(
                 texts[shard_count..].iter().map(|&text| Edited { source: text.into(), warnings: Vec::new() }),
             );
             match edited.get_mut(shard_count) {
-                Some(setup) if is_removal => stop_downloads(setup, &ids, &texts[shard_count + 1..], options),
+                Some(setup) if is_removal => {
+                    stop_downloads(setup, &ids, &texts[shard_count + 1..], &folders, options)
+                }
                 Some(setup) => {
                     with_downloads(&setup.source, &ids, &[], options).map(|source| setup.source = source)
                 }
@@ -149,14 +147,18 @@ impl<'a> Server<'a> {
 }
 
 /// Takes out the downloads of those of `ids` that none of the `others` shards lists.
-fn stop_downloads(setup: &mut Edited, ids: &[String], others: &[&[u8]], options: &Options) -> Result<()> {
+fn stop_downloads(
+    setup: &mut Edited,
+    ids: &[String],
+    others: &[&[u8]],
+    folders: &Folders,
+    options: &Options,
+) -> Result<()> {
     let mut unused: Vec<_> = ids.into();
     for other in others {
         let file = value_of(other, &options.for_kind(FileKind::ModOverrides));
-        let folders = |file: &Data| {
-            file.pairs().filter_map(|(key, _)| Some(key::folder(&key::text(key)?).into_owned())).collect()
-        };
-        let listed: Result<Vec<_>> = file.map(|file| folders(&file));
+        let listed: Result<Vec<_>> = file
+            .map(|file| file.pairs().filter_map(|(key, _)| Some(folders.named(&key::text(key)?))).collect());
         // A shard whose file fails may be about to be mended, and then needs its mods.
         let is_used = |id: &mut String| {
             listed.as_ref().map_or(true, |listed| listed.iter().any(|it| workshop_id(it) == Some(id)))

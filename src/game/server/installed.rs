@@ -13,6 +13,7 @@ use crate::{
         input::absolute,
         kind::FileKind,
         modinfo::{WORKSHOP_FOLDERS, folder_name, manifest_among},
+        modoverrides::key::Folders,
         sandbox::Options,
         setup::Calls,
     },
@@ -182,6 +183,11 @@ impl Installed {
         );
         self.call_files.extend(calls);
         Ok(())
+    }
+
+    /// The folders that keys can name in any shard, if the install is known.
+    pub(crate) fn folders(installed: Option<&Self>) -> Folders<'_> {
+        Folders(installed.iter().flat_map(|it| &it.packages).map(|package| &*package.folder_name).collect())
     }
 
     /// The mods that a shard sees, by folder name. Where the shard is only a guess, any download will do.

@@ -14,7 +14,7 @@ use crate::{
         diagnostics::{Checked, Problems},
         kind::SAVED_CONFIGURATION,
         modinfo::{OptionTable, Settable, Summary, WORKSHOP_PREFIX},
-        modoverrides::{Entry, Overrides, key},
+        modoverrides::{Entry, Overrides, key::Folders},
         sandbox::Options,
         source::At,
     },
@@ -110,12 +110,10 @@ impl<'a> Loading<'a> {
     ) -> Self {
         let shard = place.map(|(_, cluster, shard)| (cluster, shard));
         let seen = catalog.map(|catalog| catalog.installed.seen_by(shard)).unwrap_or_default();
-        let folder_of = |key: &str| {
-            key::resolve(key, |it| seen.contains_key(it)).unwrap_or_else(|| key::folder(key).into())
-        };
+        let folders = Folders(seen.keys().copied().collect());
         let mut problems = Problems::for_server_file(options);
         let overrides =
-            text.as_ref().map(|text| Overrides::read(text, options, &folder_of, &mut problems)).transpose();
+            text.as_ref().map(|text| Overrides::read(text, options, &folders, &mut problems)).transpose();
         let failure = overrides.as_ref().err().cloned();
         let new_mod = |folder: &str, entry| {
             Mod::new(entry, catalog.zip(seen.get(folder)).map(|(catalog, &index)| catalog.summary(index)))

@@ -8,6 +8,7 @@ use crate::{
     Error, ErrorKind, Limits,
     game::{
         edit::{self, Edit, Edited},
+        modoverrides::key::Folders,
         sandbox::Options,
     },
 };
@@ -44,9 +45,24 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     /// The same edit in each of `paths`. A missing file is an empty table, if its name ends in `.lua`.
     pub fn for_tables(paths: &[PathBuf], edit: &'a Edit, options: &'a Options) -> Self {
+        Self::among(paths, edit, Folders::default(), options)
+    }
+
+    /// As [`Plan::for_tables`], where the installed mods are known.
+    pub(super) fn among(
+        paths: &[PathBuf],
+        edit: &'a Edit,
+        folders: Folders<'a>,
+        options: &'a Options,
+    ) -> Self {
         let named = paths.to_vec();
         let make = move |texts: &[&[u8]]| {
-            (0..texts.len()).map(|file| edit_table(&named, texts, file, edit, options)).collect()
+            let edit_table = |(file, (path, text)): (usize, (&PathBuf, &&[u8]))| {
+                let file_name = path.file_name().unwrap_or_default().to_string_lossy().into();
+                edit::apply_among(text, edit, &folders, &Options { file_name, ..options.clone() })
+                    .map_err(|error| (file, error))
+            };
+            named.iter().zip(texts).enumerate().map(edit_table).collect()
         };
         Self { paths: paths.into(), limits: options.limits, make: Box::new(make) }
     }
@@ -90,15 +106,4 @@ impl<'a> Plan<'a> {
         let files = self.paths.iter().zip(olds).zip(edited);
         Ok(files.map(|((path, old), edited)| Update { path: path.clone(), old, edited }).collect())
     }
-}
-
-pub(super) fn edit_table(
-    paths: &[PathBuf],
-    texts: &[&[u8]],
-    file: usize,
-    edit: &Edit,
-    options: &Options,
-) -> Result<Edited, (usize, Error)> {
-    let file_name = paths[file].file_name().unwrap_or_default().to_string_lossy().into();
-    edit::apply(texts[file], edit, &Options { file_name, ..options.clone() }).map_err(|error| (file, error))
 }

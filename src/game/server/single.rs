@@ -2,6 +2,7 @@
 
 use super::{
     handle::Server,
+    installed::Installed,
     report::FileError,
     script::{Script, file_at},
 };
@@ -9,7 +10,6 @@ use crate::{
     Error, ErrorKind, Result,
     game::{
         modinfo::describe_json,
-        modoverrides::key,
         sandbox::{Options, Output},
     },
 };
@@ -27,7 +27,7 @@ impl Server<'_> {
     /// downloaded different versions; this is that of the first that has one, so the master's if it does.
     pub fn installed_manifest(&self, id: &str) -> Result<(Script, Options), FileError> {
         let here = FileError::at(self.path);
-        let intended = key::intended_folder(id);
+        let intended = Installed::folders(self.installed).intended(id);
         let installed = self.known_install()?;
         let cluster = self.cluster()?.existing(&*self.files)?;
         let copy_of = |shard| {
