@@ -57,6 +57,13 @@ Examples:
         #[command(flatten)]
         target: Target,
     },
+    /// Make the install download the mods that the shards enable, and none that they do not list
+    #[command(after_help = "\
+An update of the server empties its list of downloads, dedicated_server_mods_setup.lua.
+
+Example:
+  dstlua mods sync -f MyCluster --game dst_server")]
+    Sync(Target),
 }
 
 #[derive(clap::Args)]
@@ -89,6 +96,11 @@ impl Mods {
             Action::Enable(Selection { ids, target }) => target.apply(&Edit::Enable(ids)),
             Action::Disable(Selection { ids, target }) => target.apply(&Edit::Disable(ids)),
             Action::Remove(Selection { ids, target }) => target.apply(&Edit::Remove(ids)),
+            Action::Sync(Target { file, install, editing }) => {
+                install.with_server(&file, &editing.settings, |server| {
+                    editing.carry_out(&server.sync_downloads().map_err(report::file_error)?)
+                })
+            }
             Action::Set { id, values, target } => {
                 target.apply(&Edit::Set { id, values: editing::values(&values)? })
             }

@@ -58,6 +58,27 @@ Examples:
         #[command(flatten)]
         editing: Editing,
     },
+    /// Start a shard's settings afresh from a preset, and drop the others in its worldgenoverride.lua
+    #[command(after_help = "\
+`dstlua world options` lists the presets. In a cluster, the shards that have the preset's location get it.
+
+Examples:
+  dstlua world preset DST_CAVE -f MyCluster/Caves
+  dstlua world preset ENDLESS -f MyCluster --dry-run")]
+    Preset {
+        /// The preset, such as SURVIVAL_TOGETHER or DST_CAVE
+        id: String,
+
+        #[command(flatten)]
+        target: Target,
+
+        /// Write a preset that the game does not have, such as a mod's
+        #[arg(long)]
+        force: bool,
+
+        #[command(flatten)]
+        editing: Editing,
+    },
     /// Print every setting with its choices as JSON, ready for a form; with --game, with labels
     #[command(after_help = "Example:\n  dstlua world options --game dst_server --locale zh")]
     Options {
@@ -99,6 +120,11 @@ impl World {
                     editing.carry_out(
                         &server.set_world(&editing::values(&values)?, force).map_err(report::file_error)?,
                     )
+                })
+            }
+            Action::Preset { id, target, force, editing } => {
+                target.install.with_server(&target.file, &editing.settings, |server| {
+                    editing.carry_out(&server.set_world_preset(&id, force).map_err(report::file_error)?)
                 })
             }
             Action::Options { install, settings, json: _ } => {

@@ -37,4 +37,4 @@ pub use server::{
     EffectiveOption, Installed, ListedMod, ModList, ValueSource, check, check_shards, list_mods,
     world_options,
 };
-pub use world::{ChangedSetting, ShardWorld, WorldChoice, WorldOption, WorldOptions, WorldPreset};
+pub use world::{ChangedSetting, ShardWorld, WorldChoice, WorldIcon, WorldOption, WorldOptions, WorldPreset};

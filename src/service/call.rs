@@ -138,7 +138,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn id(&self) -> Result<&str> {
-        let [id] = &self.request.ids[..] else { return Err(usage("this takes one mod at a time")) };
+        let [id] = &self.request.ids[..] else { return Err(usage("this takes exactly one id")) };
         Ok(id)
     }
 

@@ -44,7 +44,7 @@ pub(super) struct Request {
     pub mods: Option<BTreeMap<String, usize>>,
     /// A whole server, or one file with what lies around it.
     pub server: Option<ServerFiles>,
-    /// For `modInfo` and the edits of mods: Workshop ids, or the names of folders.
+    /// For `modInfo` and the edits of mods: Workshop ids, or the names of folders. For `setWorldPreset`: its id.
     #[serde(default)]
     pub ids: Vec<String>,
     /// For `chooseModOptions`: the attachment that holds the mod's manifest. A server's default is the installed one.
@@ -79,8 +79,10 @@ pub(super) enum Operation {
     RemoveMods,
     SetModOptions,
     ChooseModOptions,
+    SyncDownloads,
     ShowWorld,
     SetWorld,
+    SetWorldPreset,
     WorldOptions,
     Saves,
 }

@@ -70,6 +70,11 @@ impl Call<'_> {
                 return self
                     .changes(&server.set_world(self.values().map_err(here)?, self.switches.force)?, &server);
             }
+            Operation::SetWorldPreset => {
+                let plan = server.set_world_preset(self.id().map_err(here)?, self.switches.force)?;
+                return self.changes(&plan, &server);
+            }
+            Operation::SyncDownloads => return self.changes(&server.sync_downloads()?, &server),
             Operation::EnableMods
             | Operation::DisableMods
             | Operation::RemoveMods

@@ -159,7 +159,7 @@ options! {
         strip: bool,
         /// For `check`: the codes to leave out
         ignore: Vec<Code>,
-        /// For world settings: write a key or a value that the game does not have
+        /// For world settings: write a key, a value or a preset that the game does not have
         force: bool,
     }
 }

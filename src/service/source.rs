@@ -63,6 +63,8 @@ impl Call<'_> {
             | Operation::ModInfo
             | Operation::ShowWorld
             | Operation::SetWorld
+            | Operation::SetWorldPreset
+            | Operation::SyncDownloads
             | Operation::WorldOptions
             | Operation::Saves => {
                 return Err(usage("this operation needs a server, not one file"));

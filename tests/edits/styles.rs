@@ -270,3 +270,19 @@ fn what_panels_are_known_to_break_survives() {
         r#"return { ["workshop-1"] = { enabled = true }, client_mods_disabled = true }"#,
     );
 }
+
+#[test]
+fn a_text_is_not_given_an_edit_that_belongs_in_another_file() {
+    let is_refused = |edit: &Edit, name: &str| {
+        edit::apply(b"-- empty", edit, &Options { file_name: name.into(), ..Options::default() }).is_err()
+    };
+    let edits = [Edit::Enable(vec!["1".into()]), patch(r#"{"a": 1}"#)];
+    for (name, expected) in [
+        ("upload.tmp", [false, false]),
+        ("modoverrides.lua", [false, false]),
+        ("leveldataoverride.lua", [true, false]),
+        ("dedicated_server_mods_setup.lua", [true, true]),
+    ] {
+        assert_eq!(edits.each_ref().map(|edit| is_refused(edit, name)), expected, "{name}");
+    }
+}

@@ -152,6 +152,62 @@ fn a_download_stays_while_another_shard_lists_the_mod() {
 }
 
 #[test]
+fn a_download_stays_while_another_cluster_of_the_install_or_the_settings_need_it() {
+    let both = "ServerModSetup('1')\nServerModSetup('2')\n";
+    let listing = "return { [1] = { enabled = false } }";
+    let download = ("dst/ugc_mods/Fort/Master/content/322330/7/modinfo.lua", "");
+    for (files, reason) in [
+        (&[("Fort/Master/modoverrides.lua", listing), download][..], "another shard lists it"),
+        (&[("dst/mods/modsettings.lua", "ForceEnableMod('workshop-1')")], "forces it on"),
+    ] {
+        for arguments in ["remove 1 2", "sync"] {
+            let folder = on_disk(&[files, &[(SETUP, both)]].concat());
+            run(&folder, &format!("mods {arguments} -f Camp --game dst"))
+                .ends(0, if arguments == "sync" { "" } else { reason });
+            assert_eq!(read(&folder, SETUP), "ServerModSetup('1')\n", "{arguments}: {reason}");
+        }
+    }
+    let folder = on_disk(&[("Fort/Master/modoverrides.lua", "return {"), download, (SETUP, both)]);
+    run(&folder, "mods sync -f Camp --game dst").ends(0, "cannot be read");
+    assert_eq!(read(&folder, SETUP), both);
+    // Nothing shows that this cluster runs on the install.
+    let folder = on_disk(&[("Fort/Master/modoverrides.lua", listing), (SETUP, both)]);
+    run(&folder, "mods sync -f Camp --game dst").ends(0, "");
+    assert_eq!(read(&folder, SETUP), "");
+}
+
+#[test]
+fn syncing_downloads_what_is_enabled_and_keeps_what_is_listed() {
+    let old = "-- ours\nServerModSetup('2')\nServerModSetup('9')\nServerModCollectionSetup('9')\n";
+    let master =
+        "return { [1] = { enabled = true }, [2] = { enabled = false }, [3] = {}, lamp = { enabled = true } }";
+    let caves = (
+        "Camp/Caves/modoverrides.lua",
+        "return { ['workshop-4'] = { enabled = true }, ['1'] = { enabled = true } }",
+    );
+    let folder = on_disk(&[(SETUP, old), (OVERRIDES, master), caves]);
+    for (arguments, status, words) in [
+        ("-f Camp", 2, "name the game's install"),
+        ("-f Kamp --game dst", 2, ""),
+        ("-f Kamp.lua --game dst", 2, ""),
+    ] {
+        run(&folder, &format!("mods sync {arguments}")).ends(status, words);
+        assert_eq!(read(&folder, SETUP), old);
+    }
+    let new = "-- ours\nServerModSetup('2')\nServerModCollectionSetup('9')\nServerModSetup('1')\nServerModSetup('4')\n";
+    for path in ["Camp", "Camp", "Camp/Master"] {
+        run(&folder, &format!("mods sync -f {path} --game dst")).ends(0, "");
+        assert_eq!([SETUP, OVERRIDES].map(|path| read(&folder, path)), [new, master]);
+    }
+    assert!(!problems(&folder, "Camp --game dst").concat().contains("not-in-setup"));
+    for broken in ["return {", "mods = {}"] {
+        write(&folder, OVERRIDES, broken);
+        run(&folder, "mods sync -f Camp --game dst").ends(1, "modoverrides.lua");
+        assert_eq!(read(&folder, SETUP), new);
+    }
+}
+
+#[test]
 fn the_shards_and_the_downloads_change_together_or_not_at_all() {
     let listed = "return { [1] = { enabled = true } }";
     for (overrides, setup, arguments, status) in [

@@ -43,6 +43,7 @@ fn the_options_are_those_of_the_install() {
             r#"comets Comets Sky 1 {"forest":"many"} false true"#
         ]
     );
+    assert_eq!(form["options"][1]["icon"], json!({"atlas": "images/sky.xml", "image": "comets.tex"}));
     assert_eq!(
         columns(&form["options"][0]["options"], &["data", "description"]),
         ["few A few", "many A great many"]

@@ -175,7 +175,8 @@ fn edits_refuse_saves() {
 }
 
 fn moment(cycles: u32, season: &str) -> Value {
-    json!({"clock": {"cycles": cycles, "phase": "dusk"}, "seasons": {"season": season, "remainingdaysinseason": 3}})
+    let seasons = json!({"season": season, "elapseddaysinseason": 12, "remainingdaysinseason": 3});
+    json!({"clock": {"cycles": cycles, "phase": "dusk"}, "seasons": seasons})
 }
 
 #[test]
@@ -194,16 +195,29 @@ fn the_snapshots_are_those_of_the_current_session_newest_first() {
         CAVES[0],
     ]);
     write(&folder, "Camp/Caves/save/saveindex", compressed(b"return { slots = { { session_id = 'C3' } } }"));
-    let fields = ["shard", "session_id", "snapshot", "day", "phase", "season", "days_left_in_season"];
+    let fields = [
+        "shard",
+        "session_id",
+        "snapshot",
+        "day",
+        "phase",
+        "season",
+        "days_into_season",
+        "days_left_in_season",
+    ];
     let listed =
         |status, words| columns(&run(&folder, "saves -f Camp --json").ends(status, words).json(), &fields);
-    let rows = ["Master B2 10 21 dusk winter 3", "Master B2 9 1 dusk autumn 3", "Caves C3 2 8 dusk autumn 3"];
+    let rows = [
+        "Master B2 10 21 dusk winter 12 3",
+        "Master B2 9 1 dusk autumn 12 3",
+        "Caves C3 2 8 dusk autumn 12 3",
+    ];
     assert_eq!(listed(0, ""), rows);
     let table = "SHARD  SNAPSHOT    DAY  PHASE  SEASON\nCaves         2      8  dusk   autumn, 3 days left\n";
     assert_eq!(run(&folder, "saves -f Camp/Caves").out, table);
 
     write(&folder, "Camp/Master/save/session/B2/0000000010.meta", &meta(20, "winter")[..30]);
-    assert_eq!(listed(1, "0000000010.meta"), ["Master B2 10 null null null null", rows[1], rows[2]]);
+    assert_eq!(listed(1, "0000000010.meta"), ["Master B2 10 null null null null null", rows[1], rows[2]]);
     write(
         &folder,
         "Camp/Master/save/shardindex",

@@ -2,7 +2,7 @@
 
 use crate::{
     common::*,
-    support::{read, run},
+    support::{read, run, write},
 };
 use dstlua::{
     ErrorKind,
@@ -173,4 +173,45 @@ fn a_broken_file_in_one_shard_keeps_the_other_unchanged() {
     let folder = on_disk(&[(CAVES[1].0, "return {")]);
     run(&folder, "world set krampus=never -f Camp").ends(1, "worldgenoverride.lua");
     assert!(!folder.path().join(WORLDGEN).exists());
+}
+
+#[test]
+fn what_a_shard_shows_can_be_saved_again() {
+    let modded = level_data("cave", "roads = 'never', comets = 3, bats = 'swarms'");
+    for file in [CAVES[1], ("Camp/Caves/leveldataoverride.lua", &modded)] {
+        in_memory(&[CAVES[0], file], |server| {
+            let caves = game::server::Server { path: "Camp/Caves".as_ref(), ..server.clone() };
+            let shown = json!(caves.show_world().unwrap().rows[0].overrides);
+            let updates = caves.set_world(shown.as_object().unwrap(), false).unwrap().preview(&*server.files);
+            assert!(updates.unwrap().iter().all(|update| !update.is_change()));
+        });
+    }
+    // That one shard has a mod's key does not make it right for the other.
+    let folder = on_disk(&[CAVES[0], ("Camp/Caves/leveldataoverride.lua", &modded)]);
+    run(&folder, "world set comets=3 -f Camp").ends(1, "no world setting");
+}
+
+#[test]
+fn a_preset_replaces_the_settings_of_the_shards_that_it_suits() {
+    let presets = game::world_options(None, &Default::default()).unwrap().presets;
+    let overrides_of = |id: &str| json!(presets.iter().find(|preset| preset.id == id).unwrap().overrides);
+    let old = "-- ours\nreturn { override_enabled = false, settings_preset = 'RELAXED', misc = { day = 'onlyday' } }";
+    let folder = on_disk(&[CAVES[0], (WORLDGEN, old), (LEVEL_DATA, &level_data("forest", "bees = 'never'"))]);
+    let worlds = || run(&folder, "world show -f Camp --json").ends(0, "").json();
+
+    run(&folder, "world preset DST_CAVE -f Camp").ends(1, "name the folder");
+    run(&folder, "world preset DST_CAVES -f Camp/Caves").ends(1, "did you mean \"DST_CAVE\"?");
+    run(&folder, "world set preset=DST_CAVE -f Camp/Caves").ends(1, "`world preset`");
+    assert_eq!(run(&folder, "world preset DST_CAVE -f Camp/Caves").ends(0, "").messages, "");
+    assert_eq!(read(&folder, WORLDGEN), old);
+
+    run(&folder, "world preset ENDLESS -f Camp").ends(0, "");
+    assert_eq!(columns(&worlds(), &["location", "preset"]), ["forest ENDLESS", "cave DST_CAVE"]);
+    assert_eq!(worlds()[0]["overrides"], overrides_of("ENDLESS"));
+    assert!(read(&folder, WORLDGEN).starts_with("-- ours\n"));
+
+    write(&folder, "Camp/Master/save/shardindex", "return { session_id = 'A1' }");
+    write(&folder, "Camp/Master/save/session/A1/0000000002", "");
+    run(&folder, "world preset MODDED -f Camp/Master --force").ends(0, "only for a new world");
+    assert_eq!(run(&folder, &format!("run {WORLDGEN}")).json()["preset"], "MODDED");
 }

@@ -234,3 +234,11 @@ func TestAnFSMayBeJustOneShard(t *testing.T) {
 	changes := must(dstlua.Server{FS: os.DirFS(folder), Path: "."}.SetWorld(map[string]any{"day": "longday"}))
 	contains(t, string(changes["worldgenoverride.lua"]), "longday")
 }
+
+func TestTheErrorOfAnFSCanBeTold(t *testing.T) {
+	server := dstlua.Server{FS: fstest.MapFS{"broken/modinfo.lua": {Data: []byte("name =")}}}
+	equal(t, errors.Is(failure(server.Run("./absent.lua")), fs.ErrNotExist), true)
+	equal(t, errors.Is(failure(server.Run("broken")), fs.ErrNotExist), false)
+	server.Game = "dst"
+	equal(t, errors.Is(failure(server.ListMods()), fs.ErrNotExist), true)
+}

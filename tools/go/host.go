@@ -2,8 +2,10 @@ package dstlua
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"sync"
 	"time"
 
@@ -19,6 +21,8 @@ type instance struct {
 // A call is what an instance works with while it serves one request.
 type call struct {
 	files *folders
+	// What could not be opened or listed, by its path.
+	failures map[string]error
 	// The request's attachments, then the request, then what has been opened.
 	handles     []*io.SectionReader
 	notes       []byte
@@ -115,6 +119,9 @@ func holds(test func(one, other string) bool, paths string, split int32) int32 {
 }
 
 func (i *instance) failure(err error) int32 {
+	if failed := (*fs.PathError)(nil); errors.As(err, &failed) {
+		i.failures[failed.Path] = err
+	}
 	switch {
 	case isAbsent(err):
 		return -1

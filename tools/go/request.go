@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"unicode/utf8"
 
 	quickjson "github.com/goccy/go-json"
@@ -25,6 +26,12 @@ type Error struct {
 	Path string `json:"path,omitempty"`
 	// From Run: the JSON of what a failed manifest had set, which the game keeps too.
 	Partial json.RawMessage `json:"partial,omitempty"`
+	cause   error
+}
+
+// Unwrap gives what the FS said of Path, if that is the cause, so that errors.Is can find fs.ErrNotExist.
+func (e *Error) Unwrap() error {
+	return e.cause
 }
 
 func (e *Error) Error() string {
@@ -99,6 +106,7 @@ func (q question) ask(options *Options) (answer, error) {
 			return answer{}, err
 		}
 		c.files = &folders{FS: q.server.FS, pending: q.server.Pending}
+		c.failures = map[string]error{}
 		defer c.files.close()
 	}
 	request, err := q.request(c, options)
@@ -122,6 +130,9 @@ func (q question) ask(options *Options) (answer, error) {
 	}
 	if given.Error != nil {
 		given.Error.Path, given.Error.Partial = given.Path, c.json
+		if given.Error.Kind == ErrorKindIO {
+			given.Error.cause = c.failures[path.Clean(given.Path)]
+		}
 		return answer{}, given.Error
 	}
 	return given, nil

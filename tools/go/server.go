@@ -121,6 +121,11 @@ func (s Server) RemoveMods(ids ...string) (Changes, error) {
 	return s.edit(question{operation: "removeMods", ids: ids})
 }
 
+// SyncDownloads has the install download the mods that the shards enable, and none that they do not list.
+func (s Server) SyncDownloads() (Changes, error) {
+	return s.edit(question{operation: "syncDownloads"})
+}
+
 // SetModOptions sets options of a mod in every shard. A nil value restores a default.
 func (s Server) SetModOptions(id string, values map[string]any) (Changes, error) {
 	return s.edit(question{operation: "setModOptions", ids: []string{id}, values: values})
@@ -140,6 +145,12 @@ func (s Server) ShowWorld() (Answer[ShardWorld], error) {
 // SetWorld changes world settings where they take effect.
 func (s Server) SetWorld(values map[string]any) (Changes, error) {
 	return s.edit(question{operation: "setWorld", values: values})
+}
+
+// SetWorldPreset starts the world settings afresh from a preset, in the shards that have its location.
+// If Path is one shard, any preset will do, so "DST_CAVE" makes caves of it.
+func (s Server) SetWorldPreset(id string) (Changes, error) {
+	return s.edit(question{operation: "setWorldPreset", ids: []string{id}})
 }
 
 // WorldOptions gives everything for a settings form: from Game, with labels, or else from a built-in table.

@@ -29,7 +29,7 @@ type Options struct {
 	Strip bool `json:",omitempty"`
 	// For `check`: the codes to leave out
 	Ignore []Code `json:",omitempty"`
-	// For world settings: write a key or a value that the game does not have
+	// For world settings: write a key, a value or a preset that the game does not have
 	Force bool `json:",omitempty"`
 
 	// Installed manifests, by the names of their folders. A Server has them besides those of its install.
@@ -468,6 +468,8 @@ type WorldOption struct {
 	DefaultIndex *int64 `json:"default_index"`
 	// The choices.
 	Options []WorldChoice `json:"options"`
+	// Its picture in the game's menu.
+	Icon *WorldIcon `json:"icon"`
 	// The part of the menu that it is in.
 	Group string `json:"group"`
 	// What players see of the group. Without an install, its name.
@@ -494,6 +496,14 @@ type WorldChoice struct {
 	Locations []string `json:"locations"`
 }
 
+// WorldIcon: A picture among the game's own files.
+type WorldIcon struct {
+	// The `.xml` file, such as `images/worldgen_customization.xml`.
+	Atlas string `json:"atlas"`
+	// The name of the element in it.
+	Image string `json:"image"`
+}
+
 // Snapshot: A saved state of a shard's world, which the server can roll back to.
 type Snapshot struct {
 	// The name of the shard.
@@ -510,6 +520,8 @@ type Snapshot struct {
 	Phase *string `json:"phase"`
 	// Such as `autumn`.
 	Season *string `json:"season"`
+	// The days of the season that are over.
+	DaysIntoSeason *int64 `json:"days_into_season"`
 	// The days until the next season, this one included.
 	DaysLeftInSeason *int64 `json:"days_left_in_season"`
 }

@@ -43,6 +43,8 @@ function onServer({ folder, operation, path, game, ids, values, options }: Reque
     setModOptions: () => texts(server.mods.set(ids[0], values)),
     showWorld: () => server.world.show().rows,
     setWorld: () => texts(server.world.set(values)),
+    setWorldPreset: () => texts(server.world.preset(ids[0])),
+    syncDownloads: () => texts(server.mods.sync()),
     worldOptions: () => server.world.options(),
     saves: () => server.saves().rows,
   };

@@ -2,9 +2,10 @@
 
 use super::verified::transform;
 use crate::{
-    Result,
+    Error, Result,
     game::{
         data::merge,
+        kind::FileKind,
         modinfo,
         modoverrides::{self, NewValue, key::Folders},
         sandbox::Options,
@@ -53,6 +54,12 @@ pub struct Edited {
     pub warnings: Vec<String>,
 }
 
+impl From<Vec<u8>> for Edited {
+    fn from(source: Vec<u8>) -> Self {
+        Self { source, warnings: Vec::new() }
+    }
+}
+
 /// Makes an edit to `source`, which is read with the `data` profile. An empty source is an empty table.
 ///
 /// The error is [`Refused`](crate::ErrorKind::Refused) if no change to the text gives exactly the wanted value.
@@ -67,6 +74,7 @@ pub(crate) fn apply_among(
     folders: &Folders,
     options: &Options,
 ) -> Result<Edited> {
+    refuse_other_kinds(edit, &options.file_name)?;
     let mut warnings = Vec::new();
     let settings: Vec<_> = match edit {
         Edit::Set { values, .. } => values.iter().map(|(name, json)| NewValue::Json(name, json)).collect(),
@@ -87,4 +95,23 @@ pub(crate) fn apply_among(
         }
     })?;
     Ok(Edited { source, warnings })
+}
+
+/// An empty file, or one of comments, would take any edit.
+fn refuse_other_kinds(edit: &Edit, file_name: &str) -> Result<()> {
+    match (FileKind::of(file_name), edit) {
+        (Some(FileKind::Setup | FileKind::ModSettings), Edit::Patch(_)) => {
+            Err(Error::refusal("this file is made of calls, and returns no table"))
+        }
+        // The default name is a manifest's, and a real one returns no table. Saves are refused as such.
+        (_, Edit::Patch(_))
+        | (
+            None
+            | Some(FileKind::ModOverrides | FileKind::Manifest | FileKind::Snapshot | FileKind::SaveRecord),
+            _,
+        ) => Ok(()),
+        (Some(FileKind::LevelData | FileKind::Worldgen | FileKind::Setup | FileKind::ModSettings), _) => {
+            Err(Error::refusal(modoverrides::WRONG_FILE))
+        }
+    }
 }

@@ -24,4 +24,4 @@ pub(crate) use apply::apply_among;
 pub use apply::{Edit, Edited, apply};
 pub(super) use layout::cut_out;
 pub(super) use literal::{Pen, Style, string as quoted_string};
-pub(super) use verified::{confirm, transform, value_of};
+pub(super) use verified::{confirm, table_of, transform, value_of};

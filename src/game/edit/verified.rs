@@ -20,17 +20,12 @@ pub fn transform(
     change: &mut dyn FnMut(&Data) -> Result<Data>,
 ) -> Result<Vec<u8>> {
     let options = &Options { profile: Some(Profile::Data), ..options.clone() };
-    let old = value_of(source, options)?;
-    let tree = parse(source, options)?;
-    let old = match old {
-        Data::Table(_) => old,
-        _ if tree.statements().next().is_none() => Table::default().into(),
-        _ => return Err(Error::refusal("the file does not return a table")),
-    };
+    let old = table_of(source, options)?;
     let wanted = change(&old)?;
     if wanted == old {
         return Ok(source.into());
     }
+    let tree = parse(source, options)?;
     let limits = &options.limits;
     let (mut source, has_removals) = reconcile::rewrite(&tree, &old, &wanted, Pass::Write, limits)?;
     drop(tree);
@@ -38,6 +33,15 @@ pub fn transform(
         source = reconcile::rewrite(&parse(&source, options)?, &old, &wanted, Pass::Remove, limits)?.0;
     }
     confirm(&source, &wanted, options).map(|()| source)
+}
+
+/// The table that a file returns. One without a statement has an empty one.
+pub fn table_of(source: &[u8], options: &Options) -> Result<Data> {
+    match value_of(source, options)? {
+        table @ Data::Table(_) => Ok(table),
+        _ if parse(source, options)?.statements().next().is_none() => Ok(Table::default().into()),
+        _ => Err(Error::refusal("the file does not return a table")),
+    }
 }
 
 /// Runs a file that is to be edited, and copies its result.

@@ -6,3 +6,5 @@ mod model;
 
 pub use edit::{NewValue, configured, switched, without};
 pub use model::{Entry, Overrides, Setting};
+
+pub const WRONG_FILE: &str = "the server reads its mods from modoverrides.lua, not from this file";

@@ -31,6 +31,8 @@ pub struct Snapshot {
     pub phase: Option<String>,
     /// Such as `autumn`.
     pub season: Option<String>,
+    /// The days of the season that are over.
+    pub days_into_season: Option<i64>,
     /// The days until the next season, this one included.
     pub days_left_in_season: Option<i64>,
 }
@@ -88,6 +90,7 @@ impl Snapshot {
             self.day = whole(clock, "cycles").map(|cycles| (cycles + 1.0) as i64);
             self.phase = reader.text(reader.field(clock, "phase"))?.map(String::from);
             self.season = reader.text(reader.field(seasons, "season"))?.map(String::from);
+            self.days_into_season = whole(seasons, "elapseddaysinseason").map(|days| days as i64);
             self.days_left_in_season = whole(seasons, "remainingdaysinseason").map(|days| days as i64);
             Ok(())
         })

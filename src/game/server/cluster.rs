@@ -11,6 +11,7 @@ use crate::{
         input::absolute,
         kind::{CLUSTER_SETTINGS, FileKind, Home, SHARD_SETTINGS},
         modinfo::manifest_among,
+        modoverrides::WRONG_FILE,
     },
 };
 use configparser::ini::Ini;
@@ -199,10 +200,7 @@ impl Cluster {
         let Some(path) = &self.named_file else { return Ok(shard.folder.join(usual)) };
         match FileKind::of(&path.file_name().unwrap_or_default().to_string_lossy()) {
             None | Some(FileKind::ModOverrides) => Ok(path.clone()),
-            Some(_) => Err(Error::new(
-                ErrorKind::Io,
-                format!("the server reads its mods from {usual}, not from this file"),
-            )),
+            Some(_) => Err(Error::new(ErrorKind::Io, WRONG_FILE)),
         }
     }
 

@@ -48,6 +48,12 @@ impl<'a> Server<'a> {
         Cluster::at(&*self.files, self.path, &self.options.limits).map_err(FileError::at(self.path))
     }
 
+    /// The shards to edit. One that cannot be read fails the edit, since it would be left behind.
+    pub(super) fn editable(&self) -> Result<Cluster, FileError> {
+        let cluster = self.cluster()?;
+        cluster.unreadable_folders.first().cloned().map_or(Ok(cluster), Err)
+    }
+
     /// As [`Server::cluster`], and reports the parts of it that cannot be read.
     pub(super) fn cluster_reporting(&self, report: &mut Report) -> Result<Cluster, FileError> {
         self.cluster().inspect(|cluster| self.report_unreadable(cluster, report))

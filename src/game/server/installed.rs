@@ -19,7 +19,7 @@ use crate::{
     },
 };
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -188,6 +188,11 @@ impl Installed {
     /// The folders that keys can name in any shard, if the install is known.
     pub(crate) fn folders(installed: Option<&Self>) -> Folders<'_> {
         Folders(installed.iter().flat_map(|it| &it.packages).map(|package| &*package.folder_name).collect())
+    }
+
+    /// The names of the clusters that have downloaded mods into this install.
+    pub(super) fn clusters(&self) -> BTreeSet<&str> {
+        self.packages.iter().filter_map(|package| Some(&*package.owner.as_ref()?[0])).collect()
     }
 
     /// The mods that a shard sees, by folder name. Where the shard is only a guess, any download will do.

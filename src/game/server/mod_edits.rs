@@ -1,33 +1,33 @@
-//! Edits of a whole server: its mods and their downloads, and its world settings.
+//! Edits of a server's mods, and of the install's list of downloads that goes with them.
 
 use super::{
-    cluster::Cluster, files::Listing, handle::Server, installed::Installed, plan::Plan, report::FileError,
-    worlds::vocabulary,
+    catalog::Catalog,
+    cluster::{Cluster, name_of, parent_of},
+    files::{Listing, read, unless_absent},
+    handle::Server,
+    installed::Installed,
+    plan::Plan,
+    report::{FileError, Report},
 };
 use crate::{
-    Advice, Error, Result,
+    Error, ErrorKind, Result,
     game::{
-        data::Value,
-        edit::{Edit, Edited, value_of},
+        diagnostics::Problems,
+        edit::{Edit, Edited, table_of},
         input::absolute,
         kind::FileKind,
         modinfo::workshop_id,
         modoverrides::key::{self, Folders},
         sandbox::Options,
-        setup::with_downloads,
-        world::{self, Change, FILES, Level},
+        setup::{Calls, with_downloads},
     },
 };
-use serde_json::{Map, Value as Json};
 use std::{collections::HashSet, path::PathBuf};
 
-impl<'a> Server<'a> {
-    /// The shards to edit. One that cannot be read fails the edit, since it would be left behind.
-    fn editable(&self) -> Result<Cluster, FileError> {
-        let cluster = self.cluster()?;
-        cluster.unreadable_folders.first().cloned().map_or(Ok(cluster), Err)
-    }
+const SETUP: &str = FileKind::Setup.name();
+const NO_SETUP: &str = "none of the folders given is the install's `mods`";
 
+impl<'a> Server<'a> {
     /// The `modoverrides.lua` of each shard. The files need not exist.
     pub fn overrides_files(&self) -> Result<Vec<PathBuf>, FileError> {
         let cluster = self.editable()?;
@@ -41,133 +41,120 @@ impl<'a> Server<'a> {
     /// The edit in the `modoverrides.lua` of each shard. Where the install is known, enabling and removing
     /// Workshop mods also keeps `dedicated_server_mods_setup.lua` in step.
     pub fn edit_mods(&self, edit: &'a Edit) -> Result<Plan<'a>, FileError> {
-        let options = self.options;
-        let mut paths = self.overrides_files()?;
-        let tables = Plan::among(&paths, edit, Installed::folders(self.installed), options);
+        let (server, options) = (self.clone(), self.options);
+        let paths = self.overrides_files()?;
+        let plan = Plan::among(&paths, edit, Installed::folders(self.installed), options);
         let (Some(installed), Edit::Enable(ids) | Edit::Remove(ids)) = (self.installed, edit) else {
-            return Ok(tables);
+            return Ok(plan);
         };
         let folders = Installed::folders(self.installed);
         let intended = ids.iter().filter_map(|id| folders.intended(id).ok());
         let ids: Vec<_> = intended.filter_map(|folder| workshop_id(&folder).map(String::from)).collect();
-        let shard_count = paths.len();
-        let setup = installed.setup_folder.as_ref().map(|folder| folder.join(FileKind::Setup.name()));
-        let is_removal = matches!(edit, Edit::Remove(_));
-        if let Some(setup) = setup.filter(|_| !ids.is_empty()) {
-            let others = if is_removal { self.other_overrides_files(&paths)? } else { Vec::new() };
-            paths.extend([setup].into_iter().chain(others));
-        }
-        let make = move |texts: &[&[u8]]| {
-            let mut edited = (tables.make)(&texts[..shard_count])?;
-            edited.extend(
-                texts[shard_count..].iter().map(|&text| Edited { source: text.into(), warnings: Vec::new() }),
-            );
-            match edited.get_mut(shard_count) {
-                Some(setup) if is_removal => {
-                    stop_downloads(setup, &ids, &texts[shard_count + 1..], &folders, options)
-                }
-                Some(setup) => {
-                    with_downloads(&setup.source, &ids, &[], options).map(|source| setup.source = source)
-                }
-                None if ids.is_empty() => Ok(()),
-                None => {
-                    let setup = FileKind::Setup.name();
-                    edited[0].warnings.push(format!(
-                        "{setup} was left alone: none of the folders given is the install's `mods`"
-                    ));
-                    Ok(())
-                }
-            }
-            .map_err(|error| (shard_count, error))?;
-            Ok(edited)
+        let setup = match &installed.setup_folder {
+            _ if ids.is_empty() => return Ok(plan),
+            None => return Ok(plan.warning(format!("{SETUP} was left alone: {NO_SETUP}"))),
+            Some(folder) => folder.join(SETUP),
         };
-        Ok(Plan { paths, limits: options.limits, make: Box::new(make) })
-    }
-
-    /// Those of the cluster's shards that are not being edited.
-    fn other_overrides_files(&self, edited: &[PathBuf]) -> Result<Vec<PathBuf>, FileError> {
-        let part = self.cluster()?;
-        if part.is_whole || !part.has_settings {
-            return Ok(Vec::new());
-        }
-        let listing = Listing::of(&*self.files, &part.folder).map_err(FileError::at(&part.folder))?;
-        let whole = Cluster::whole(&*self.files, &listing, &self.options.limits);
-        let paths = whole.shards.iter().map(|shard| shard.folder.join(FileKind::ModOverrides.name()));
-        let others =
-            paths.filter(|path| edited.iter().all(|edited| absolute(edited) != absolute(path))).collect();
-        whole.unreadable_folders.first().cloned().map_or(Ok(others), Err)
-    }
-
-    /// Gives world settings new values, each where it takes effect and in the shards that it applies to.
-    /// `null` takes a key out of the files. Unless `is_forced`, a key or a value that the game does not
-    /// have is refused, and so is one that applies to none of the shards.
-    pub fn set_world(&self, values: &Map<String, Json>, is_forced: bool) -> Result<Plan<'a>, FileError> {
-        let options = self.options;
-        let cluster = self.editable()?.existing(&*self.files)?;
-        cluster.unreadable_settings.first().cloned().map_or(Ok(()), Err)?;
-        let vocabulary = vocabulary(self.installed, "en", options)?;
-        let changes = world::validated(values, is_forced, &vocabulary, options.encoding)
-            .map_err(FileError::at(self.path))?;
-        let paths = cluster
-            .shards
-            .iter()
-            .flat_map(|shard| FILES.map(|kind| shard.folder.join(kind.name())))
-            .collect();
-        let make = move |texts: &[&[u8]]| {
-            let edit_all = |is_wanted: &mut dyn FnMut(&Change, &Level, bool) -> bool| {
-                let mut edited = Vec::new();
-                for (shard, texts) in cluster.shards.iter().zip(texts.as_chunks().0) {
-                    let is_wanted = &mut |change: &_, level: &_| is_wanted(change, level, shard.is_master);
-                    let files =
-                        world::edit(*texts, &cluster.game_mode, &changes, is_wanted, &vocabulary, options);
-                    edited.extend(files.map_err(|(file, error)| (edited.len() + file, error))?);
-                }
-                Ok(edited)
+        Ok(plan.and(setup.clone(), move |_, text| {
+            let edited = match edit {
+                Edit::Remove(_) => server.stop_downloads(text, ids.clone(), &paths),
+                _ => with_downloads(text, &ids, &[], options).map(Edited::from),
             };
-            // A first pass changes nothing, and finds the keys that apply somewhere.
-            let mut applied = HashSet::new();
-            edit_all(&mut |change, level, is_master| {
-                applied.extend(change.applies(level, is_master, &vocabulary).then(|| change.key.clone()));
-                false
-            })?;
-            if let Some(change) = changes.iter().find(|change| !is_forced && !applied.contains(&change.key)) {
-                let error = Error::refusal(format_args!(
-                    "{} {}, so it would have no effect here",
-                    change.key.quoted(options.encoding),
-                    change.scope(&vocabulary)
-                ));
-                return Err((1, error.with_advice(Advice::Force)));
+            edited.map_err(FileError::at(&setup))
+        }))
+    }
+
+    /// Has `dedicated_server_mods_setup.lua` download each Workshop mod that a shard enables, and none that
+    /// no shard lists.
+    pub fn sync_downloads(&self) -> Result<Plan<'a>, FileError> {
+        let (server, options) = (self.clone(), self.options);
+        let installed = self.known_install()?;
+        let no_setup = || FileError::at(self.path)(Error::new(ErrorKind::Usage, NO_SETUP));
+        let setup = installed.setup_folder.as_ref().ok_or_else(no_setup)?.join(SETUP);
+        // To this edit, a misspelled path would be a cluster without mods.
+        self.cluster()?.existing(&*self.files)?;
+        let paths = self.overrides_files()?;
+        let folders = Installed::folders(self.installed);
+        Ok(Plan::reading(&paths, options).and(setup.clone(), move |shards, text| {
+            let mut mods: Vec<_> = server.forced(&folders).into_iter().map(|id| (id, true)).collect();
+            for (path, text) in paths.iter().zip(shards) {
+                mods.extend(listed(text, &folders, options).map_err(FileError::at(path))?);
             }
-            edit_all(&mut |change, level, is_master| {
-                change.applies(level, is_master, &vocabulary) || !applied.contains(&change.key)
-            })
+            let sync = || {
+                let enabled: Vec<_> = mods.iter().filter(|it| it.1).map(|it| it.0.clone()).collect();
+                let text = with_downloads(text, &enabled, &[], options)?;
+                let mut calls = Calls::default();
+                let options = &options.for_kind(FileKind::Setup);
+                calls.add(&text, options, &mut Problems::for_server_file(options))?;
+                let listed: HashSet<_> = mods.iter().map(|it| &it.0).collect();
+                let unlisted = calls.downloads.into_iter().filter(|id| !listed.contains(id));
+                server.stop_downloads(&text, unlisted.collect(), &paths)
+            };
+            sync().map_err(FileError::at(&setup))
+        }))
+    }
+
+    /// Takes out the downloads of those of `ids` that nothing needs but the files `edited`. The other files
+    /// need no locks: an edit that adds a download waits for that of the setup file.
+    fn stop_downloads(&self, text: &[u8], mut ids: Vec<String>, edited: &[PathBuf]) -> Result<Edited> {
+        let folders = Installed::folders(self.installed);
+        let mut warnings = Vec::new();
+        let mut keep = |reason: &str, is_needed: &dyn Fn(&String) -> bool| {
+            let kept = ids.extract_if(.., |id| is_needed(id));
+            warnings.extend(kept.map(|id| format!("{id} is still downloaded, since {reason}")));
         };
-        Ok(Plan { paths, limits: options.limits, make: Box::new(make) })
+        let forced = self.forced(&folders);
+        keep("modsettings.lua forces it on", &|id| forced.contains(id));
+        match self.listed_elsewhere(edited, &folders) {
+            Ok(listed) => keep("another shard lists it", &|id| listed.contains(id)),
+            // A file that fails may be about to be mended, and then needs its mods.
+            Err(FileError { path, .. }) => {
+                keep(&format!("{} cannot be read and may list it", path.display()), &|_| true);
+            }
+        }
+        Ok(Edited { source: with_downloads(text, &[], &ids, self.options)?, warnings })
+    }
+
+    /// The Workshop mods that `modsettings.lua` turns on.
+    fn forced(&self, folders: &Folders) -> Vec<String> {
+        let calls = |installed| Catalog::new(installed, self.options, &mut Report::new(&mut drop)).calls;
+        let names = self.installed.into_iter().flat_map(|installed| calls(installed).forced);
+        names.filter_map(|name| workshop_id(&folders.named(&name)).map(String::from)).collect()
+    }
+
+    /// The Workshop mods of the cluster's other shards, and of the clusters beside it that share the install.
+    fn listed_elsewhere(&self, edited: &[PathBuf], folders: &Folders) -> Result<HashSet<String>, FileError> {
+        let (files, limits) = (&*self.files, &self.options.limits);
+        let own = self.cluster()?;
+        let names = self.installed.into_iter().flat_map(Installed::clusters);
+        let beside = names.filter(|name| *name != name_of(&own.folder));
+        let beside = beside.map(|name| parent_of(&own.folder).join(name));
+        let mut ids = HashSet::new();
+        for folder in beside.chain([own.folder.clone()]).filter(|_| own.has_settings) {
+            let listing = unless_absent(Listing::of(files, &folder)).map_err(FileError::at(&folder))?;
+            let Some(cluster) = listing.map(|listing| Cluster::whole(files, &listing, limits)) else {
+                continue;
+            };
+            cluster.unreadable_folders.first().cloned().map_or(Ok(()), Err)?;
+            let paths = cluster.shards.iter().map(|shard| shard.folder.join(FileKind::ModOverrides.name()));
+            let is_edited = |path: &PathBuf| {
+                edited.iter().any(|it| absolute(it) == absolute(path) || files.is_same(it, path))
+            };
+            for path in paths.filter(|path| !is_edited(path)) {
+                let mods = read(files, &path, limits)
+                    .and_then(|text| listed(&text.unwrap_or_default(), folders, self.options));
+                ids.extend(mods.map_err(FileError::at(&path))?.into_iter().map(|(id, _)| id));
+            }
+        }
+        Ok(ids)
     }
 }
 
-/// Takes out the downloads of those of `ids` that none of the `others` shards lists.
-fn stop_downloads(
-    setup: &mut Edited,
-    ids: &[String],
-    others: &[&[u8]],
-    folders: &Folders,
-    options: &Options,
-) -> Result<()> {
-    let mut unused: Vec<_> = ids.into();
-    for other in others {
-        let file = value_of(other, &options.for_kind(FileKind::ModOverrides));
-        let listed: Result<Vec<_>> = file
-            .map(|file| file.pairs().filter_map(|(key, _)| Some(folders.named(&key::text(key)?))).collect());
-        // A shard whose file fails may be about to be mended, and then needs its mods.
-        let is_used = |id: &mut String| {
-            listed.as_ref().map_or(true, |listed| listed.iter().any(|it| workshop_id(it) == Some(id)))
-        };
-        setup.warnings.extend(
-            unused
-                .extract_if(.., is_used)
-                .map(|id| format!("{id} is still downloaded, since another shard may need it")),
-        );
-    }
-    with_downloads(&setup.source, &[], &unused, options).map(|source| setup.source = source)
+/// The Workshop mods of a `modoverrides.lua`, each with whether it is enabled.
+fn listed(text: &[u8], folders: &Folders, options: &Options) -> Result<Vec<(String, bool)>> {
+    let file = table_of(text, &options.for_kind(FileKind::ModOverrides))?;
+    let mods = file.pairs().filter_map(|(key, entry)| {
+        Some((workshop_id(&folders.named(&key::text(key)?))?.into(), entry.field("enabled").is_truthy()))
+    });
+    Ok(mods.collect())
 }

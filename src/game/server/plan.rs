@@ -32,14 +32,14 @@ impl Update {
     }
 }
 
-/// Gives the new text of each file. An error comes with the position of the file that it is about.
-type Make<'a> = Box<dyn Fn(&[&[u8]]) -> Result<Vec<Edited>, (usize, Error)> + 'a>;
+/// Gives the new text of each file from the old.
+type Make<'a> = Box<dyn Fn(&[&[u8]]) -> Result<Vec<Edited>, FileError> + 'a>;
 
 /// An edit that has not been made yet: the files that it reads, and how to work out their new contents.
 pub struct Plan<'a> {
     pub(in crate::game) paths: Vec<PathBuf>,
     pub(in crate::game) limits: Limits,
-    pub(super) make: Make<'a>,
+    make: Make<'a>,
 }
 
 impl<'a> Plan<'a> {
@@ -56,15 +56,53 @@ impl<'a> Plan<'a> {
         options: &'a Options,
     ) -> Self {
         let named = paths.to_vec();
-        let make = move |texts: &[&[u8]]| {
-            let edit_table = |(file, (path, text)): (usize, (&PathBuf, &&[u8]))| {
+        Self::new(paths.into(), options, move |texts| {
+            let edit_table = |(path, text): (&PathBuf, &&[u8])| {
                 let file_name = path.file_name().unwrap_or_default().to_string_lossy().into();
                 edit::apply_among(text, edit, &folders, &Options { file_name, ..options.clone() })
-                    .map_err(|error| (file, error))
+                    .map_err(FileError::at(path))
             };
-            named.iter().zip(texts).enumerate().map(edit_table).collect()
+            named.iter().zip(texts).map(edit_table).collect()
+        })
+    }
+
+    pub(super) fn new(
+        paths: Vec<PathBuf>,
+        options: &Options,
+        make: impl Fn(&[&[u8]]) -> Result<Vec<Edited>, FileError> + 'a,
+    ) -> Self {
+        Self { paths, limits: options.limits, make: Box::new(make) }
+    }
+
+    /// Leaves each of `paths` as it is.
+    pub(super) fn reading(paths: &[PathBuf], options: &Options) -> Self {
+        Self::new(paths.into(), options, |texts| Ok(texts.iter().map(|text| text.to_vec().into()).collect()))
+    }
+
+    /// Also edits the file at `path`. `edit` is given the old texts of the others, and its own.
+    pub(super) fn and(
+        mut self,
+        path: PathBuf,
+        edit: impl Fn(&[&[u8]], &[u8]) -> Result<Edited, FileError> + 'a,
+    ) -> Self {
+        let count = self.paths.len();
+        self.paths.push(path);
+        let make = move |texts: &[&[u8]]| {
+            let mut edited = (self.make)(&texts[..count])?;
+            edited.push(edit(&texts[..count], texts[count])?);
+            Ok(edited)
         };
-        Self { paths: paths.into(), limits: options.limits, make: Box::new(make) }
+        Self { make: Box::new(make), ..self }
+    }
+
+    /// Adds a warning to the first file.
+    pub(super) fn warning(self, warning: String) -> Self {
+        let make = move |texts: &[&[u8]]| {
+            let mut edited = (self.make)(texts)?;
+            edited[0].warnings.push(warning.clone());
+            Ok(edited)
+        };
+        Self { make: Box::new(make), ..self }
     }
 
     /// What the edit would do to each of its files, also those that stay as they are. Nothing is written.
@@ -90,10 +128,10 @@ impl<'a> Plan<'a> {
             return Err(FileError::at(path)(Error::new(ErrorKind::Io, message)));
         }
         let olds: Vec<_> = texts.into_iter().map(Option::unwrap_or_default).collect();
-        let edited =
-            (self.make)(&olds.iter().map(Vec::as_slice).collect::<Vec<_>>()).map_err(|(file, error)| {
-                FileError { path: self.paths[file].clone(), text: olds[file].clone(), error }
-            })?;
+        let edited = (self.make)(&olds.iter().map(Vec::as_slice).collect::<Vec<_>>()).map_err(|failure| {
+            let file = self.paths.iter().position(|path| *path == failure.path);
+            FileError { text: file.map(|file| olds[file].clone()).unwrap_or_default(), ..failure }
+        })?;
         for (file, path) in self.paths.iter().enumerate() {
             let is_at_odds =
                 |&twin: &usize| edited[twin].source != edited[file].source && is_same(twin, file);

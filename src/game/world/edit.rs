@@ -4,21 +4,19 @@
 //! setting is tried in turn, and the first that gives exactly the wanted level is taken.
 
 use super::{
-    level::{FILES, Inputs, LEVEL_DATA, Level, Origin, WORLDGEN},
+    level::{Inputs, Level, Origin},
     rules::generation_faults,
     vocabulary::{LOCATIONS, Setting, Vocabulary, text},
-    worldgen::{ENABLED, OVERRIDES},
+    worldgen::{ENABLED, FIELDS, OVERRIDES},
 };
 use crate::{
     Advice, Encoding, Error, Result,
     game::{
-        data::{Brief, Data, Scalar, Value, merge},
+        data::{Data, Scalar, Value, merge},
         diagnostics::Found,
-        edit::{Edited, transform, value_of},
-        sandbox::Options,
     },
 };
-use serde_json::{Map, Value as Json};
+use serde_json::Value as Json;
 
 /// A new value for a key. Nil takes the key out of the files.
 pub struct Change {
@@ -26,41 +24,50 @@ pub struct Change {
     value: Data,
 }
 
-/// The changes, unless one is not the game's and `is_forced` is false.
-pub fn validated(
-    values: &Map<String, Json>,
-    is_forced: bool,
-    vocabulary: &Vocabulary,
-    encoding: Encoding,
-) -> Result<Vec<Change>> {
-    let change = |(name, json): (&String, _)| {
-        let key = merge::Keys::of(&Data::Nil, encoding).named(name)?;
-        let value = merge::replaced(&Data::Nil, json, encoding)?;
-        let shown = Brief(name);
-        let mistake = match vocabulary.setting(&key) {
-            _ if is_forced || value.is_nil() || vocabulary.is_in_a_preset(&key, &value) => None,
-            Some(setting) if setting.has(&value) => None,
-            Some(setting) => Some(format!(
-                "{} is not a choice of \"{shown}\"{}",
-                value.quoted(encoding),
-                setting.hint(&value)
-            )),
-            None if vocabulary.hidden_keys().any(|hidden| *hidden == key) => {
-                Some(format!("no preset gives \"{shown}\" the value {}", value.quoted(encoding)))
-            }
-            None => Some(format!(
-                "the game has no world setting \"{shown}\"{}",
-                vocabulary.suggest_keys().hint(name)
-            )),
-        };
-        mistake.map_or(Ok(Change { key, value }), |mistake| {
-            Err(Error::refusal(mistake).with_advice(Advice::Force))
-        })
-    };
-    values.iter().map(change).collect()
-}
-
 impl Change {
+    pub fn of(name: &str, json: &Json, encoding: Encoding) -> Result<Self> {
+        let key = merge::Keys::of(&Data::Nil, encoding).named(name)?;
+        Ok(Self { key, value: merge::replaced(&Data::Nil, json, encoding)? })
+    }
+
+    /// Why the change seems a mistake. `has_place` says whether it applies to any shard.
+    pub fn mistake(&self, has_place: bool, vocabulary: &Vocabulary, encoding: Encoding) -> Option<Error> {
+        let Self { key, value } = self;
+        let [name, shown] = [key.quoted(encoding), value.quoted(encoding)];
+        let is_known = value.is_nil() || vocabulary.is_in_a_preset(key, value);
+        let mistake = match vocabulary.setting(key) {
+            Some(setting) if !is_known && !setting.has(value) => {
+                format!("{shown} is not a choice of {name}{}", setting.hint(value))
+            }
+            Some(setting) if !has_place => {
+                format!("{name} {}, so it would have no effect here", self.scope(setting))
+            }
+            Some(_) => return None,
+            None if is_known => return None,
+            None if FIELDS
+                .iter()
+                .any(|field| field.ends_with("preset") && key.bytes() == Some(field.as_bytes())) =>
+            {
+                return Some(Error::refusal(
+                    "a preset is no setting, and has an edit of its own (`world preset`)",
+                ));
+            }
+            None if vocabulary.hidden_keys().any(|hidden| hidden == key) => {
+                format!("no preset gives {name} the value {shown}")
+            }
+            None => {
+                let written = String::from_utf8_lossy(&key.to_text()).into_owned();
+                format!("the game has no world setting {name}{}", vocabulary.suggest_keys().hint(&written))
+            }
+        };
+        Some(Error::refusal(mistake).with_advice(Advice::Force))
+    }
+
+    /// Whether the level has the value already.
+    pub fn is_in(&self, level: &Level) -> bool {
+        *level.overrides().get(&self.key) == self.value
+    }
+
     /// Whether the game reads the key in such a shard. Nothing is known against a mod's key.
     pub fn applies(&self, level: &Level, is_master: bool, vocabulary: &Vocabulary) -> bool {
         let location = text(level.location());
@@ -73,8 +80,7 @@ impl Change {
     }
 
     /// Where the change would apply, to follow the key in a message.
-    pub fn scope(&self, vocabulary: &Vocabulary) -> String {
-        let Some(setting) = vocabulary.setting(&self.key) else { return String::new() };
+    fn scope(&self, setting: Setting) -> String {
         let offers = |location: &&str| {
             !setting.has(&self.value) || setting.choices_in(location).any(|it| *it == self.value)
         };
@@ -92,11 +98,11 @@ impl Change {
     }
 
     /// The inputs that give the level of `old` with this change.
-    fn made(&self, old: &Inputs, vocabulary: &Vocabulary) -> Result<Inputs> {
+    pub(super) fn made(&self, old: &Inputs, vocabulary: &Vocabulary) -> Result<Inputs> {
         let level = Level::of(old, vocabulary);
         let key = std::slice::from_ref(&self.key);
         let expected = level.overrides().with(key, self.value.clone());
-        if expected == *level.overrides() {
+        if self.is_in(&level) {
             return Ok(old.clone());
         }
         let faults =
@@ -163,45 +169,4 @@ impl Change {
         };
         if prefers_worldgen { vec![by_worldgen, by_level_data] } else { vec![by_level_data, by_worldgen] }
     }
-}
-
-/// The two files of a shard after those of `changes` that `is_wanted` accepts for its level. An error comes
-/// with the file that it is about.
-pub fn edit(
-    texts: [&[u8]; 2],
-    game_mode: &str,
-    changes: &[Change],
-    is_wanted: &mut dyn FnMut(&Change, &Level) -> bool,
-    vocabulary: &Vocabulary,
-    options: &Options,
-) -> Result<[Edited; 2], (usize, Error)> {
-    let mut old =
-        Inputs { files: Default::default(), game_mode: game_mode.into(), encoding: options.encoding };
-    for file in [LEVEL_DATA, WORLDGEN] {
-        old.files[file] =
-            value_of(texts[file], &options.for_kind(FILES[file])).map_err(|error| (file, error))?;
-    }
-    let level = Level::of(&old, vocabulary);
-    let mut wanted = old.clone();
-    let mut edited = texts.map(|text| Edited { source: text.into(), warnings: Vec::new() });
-    for change in changes.iter().filter(|change| is_wanted(change, &level)) {
-        let new = change.made(&wanted, vocabulary).map_err(|error| (level.place(&change.key).0, error))?;
-        let changed = (0..FILES.len()).find(|&file| new.files[file] != wanted.files[file]);
-        if let Some(file) =
-            changed.filter(|_| vocabulary.setting(&change.key).is_some_and(Setting::is_worldgen))
-        {
-            let name = change.key.quoted(options.encoding);
-            edited[file]
-                .warnings
-                .push(format!("{name} matters only for a new world; one that exists stays as it is"));
-        }
-        wanted = new;
-    }
-    // `transform` runs the new text to prove that it returns this value, whose level was just computed.
-    for file in (0..FILES.len()).filter(|&file| wanted.files[file] != old.files[file]) {
-        let source =
-            transform(texts[file], &options.for_kind(FILES[file]), &mut |_| Ok(wanted.files[file].clone()));
-        edited[file].source = source.map_err(|error| (file, error))?;
-    }
-    Ok(edited)
 }

@@ -87,6 +87,8 @@ for _, category in ipairs({ "WorldGen", "WorldSettings" }) do
     local option = {
       name = row.name,
       group = row.group,
+      atlas = row.atlas,
+      image = row.image,
       worldgen = category == "WorldGen" or nil,
       master_only = not secondary[row.name] or nil,
       default = row.default,

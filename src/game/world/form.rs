@@ -64,6 +64,8 @@ pub struct WorldOption {
     pub default_index: Option<usize>,
     /// The choices.
     pub options: Vec<WorldChoice>,
+    /// Its picture in the game's menu.
+    pub icon: Option<WorldIcon>,
     /// The part of the menu that it is in.
     pub group: String,
     /// What players see of the group. Without an install, its name.
@@ -76,6 +78,16 @@ pub struct WorldOption {
     pub worldgen: bool,
     /// Whether only the master shard sets it.
     pub master_only: bool,
+}
+
+/// A picture among the game's own files.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct WorldIcon {
+    /// The `.xml` file, such as `images/worldgen_customization.xml`.
+    pub atlas: String,
+    /// The name of the element in it.
+    pub image: String,
 }
 
 /// One value that a world setting can have.
@@ -188,6 +200,10 @@ impl WorldOption {
             default: json(field("default")),
             default_index: setting.choices().position(|choice| choice == field("default")),
             options: setting.choices().map(choice).collect(),
+            icon: field("atlas")
+                .present()
+                .zip(field("image").present())
+                .map(|(atlas, image)| WorldIcon { atlas: text(atlas), image: text(image) }),
             group: text(field("group")),
             group_label: label(field("group_label"), field("group")),
             defaults,

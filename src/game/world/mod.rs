@@ -1,8 +1,9 @@
 //! A shard's world settings: `leveldataoverride.lua` and `worldgenoverride.lua`.
 //!
 //! `vocabulary` is what the game knows, `level` what the two files come to, `rules` what is wrong with
-//! that, and `edit` changes it.
+//! that, `edit` changes one setting, and `draft` gathers changes into new texts.
 
+mod draft;
 mod edit;
 mod form;
 mod install;
@@ -12,8 +13,9 @@ mod translations;
 mod vocabulary;
 mod worldgen;
 
-pub use edit::{Change, edit, validated};
-pub use form::{ChangedSetting, ShardWorld, WorldChoice, WorldOption, WorldOptions, WorldPreset};
+pub use draft::Draft;
+pub use edit::Change;
+pub use form::{ChangedSetting, ShardWorld, WorldChoice, WorldIcon, WorldOption, WorldOptions, WorldPreset};
 pub use install::{read_install, table_of};
 pub use level::{FILES, Inputs, Level};
 pub use rules::{Circumstances, check};

@@ -59,11 +59,14 @@ impl Vocabulary {
         self.data.field("presets").items()
     }
 
-    /// The `worldgen` or the `settings` half of a preset. The game ignores letter case.
+    /// The game ignores letter case.
+    pub fn preset_named(&self, id: &[u8]) -> Option<&Data> {
+        self.presets().find(|preset| preset.field("id").bytes().is_some_and(|it| it.eq_ignore_ascii_case(id)))
+    }
+
+    /// The `worldgen` or the `settings` half of a preset.
     pub fn preset(&self, id: &[u8], half: &str) -> Option<&Data> {
-        let has_id =
-            |preset: &&Data| preset.field("id").bytes().is_some_and(|it| it.eq_ignore_ascii_case(id));
-        self.presets().find(has_id)?.field(half).present()
+        self.preset_named(id)?.field(half).present()
     }
 
     /// The level of a shard that has no level data.

@@ -57,6 +57,8 @@ export class Server {
     enable: (ids: ModIds, options?: Options) => this.#edit({ operation: "enableMods", ids: toModIds(ids) }, options),
     disable: (ids: ModIds, options?: Options) => this.#edit({ operation: "disableMods", ids: toModIds(ids) }, options),
     remove: (ids: ModIds, options?: Options) => this.#edit({ operation: "removeMods", ids: toModIds(ids) }, options),
+    /** Has the install download the mods that the shards enable, and none that they do not list. */
+    sync: (options?: Options) => this.#edit({ operation: "syncDownloads" }, options),
     /** `null` restores a default. */
     set: (id: ModId, values: JsonObject, options?: Options) =>
       this.#edit({ operation: "setModOptions", ids: toModIds(id), values: toValues(values) }, options),
@@ -75,6 +77,8 @@ export class Server {
     /** Changes settings where they take effect. */
     set: (values: JsonObject, options?: Options) =>
       this.#edit({ operation: "setWorld", values: toValues(values) }, options),
+    /** Starts the settings afresh from a preset: in the one shard, or in those that have its location. */
+    preset: (id: string, options?: Options) => this.#edit({ operation: "setWorldPreset", ids: [id] }, options),
     /** Everything for a settings form, from the install if there is one. */
     options: (options?: Options) => this.#ask({ operation: "worldOptions" }, options).result as WorldOptions,
   };

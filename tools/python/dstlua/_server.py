@@ -120,6 +120,10 @@ class Server:
         """Removes mods from every shard, and from the install's downloads."""
         return self._edit("removeMods", options, ids=to_ids(ids))
 
+    def sync_downloads(self, **options: Unpack[Options]) -> Changes:
+        """Has the install download the mods that the shards enable, and none that they do not list."""
+        return self._edit("syncDownloads", options)
+
     def set_mod_options(self, id: ModId, values: dict[str, Any], **options: Unpack[Options]) -> Changes:
         """Sets options of a mod in every shard. `None` restores a default."""
         return self._edit("setModOptions", options, ids=to_ids(id), values=values)
@@ -140,6 +144,10 @@ class Server:
     def set_world(self, values: dict[str, Any], **options: Unpack[Options]) -> Changes:
         """Changes world settings where they take effect."""
         return self._edit("setWorld", options, values=values)
+
+    def set_world_preset(self, id: str, **options: Unpack[Options]) -> Changes:
+        """Starts the settings afresh from a preset: in the one shard, or in those that have its location."""
+        return self._edit("setWorldPreset", options, ids=[id])
 
     def world_options(self, **options: Unpack[Options]) -> WorldOptions:
         """Everything for a settings form: from `game`, with labels, or else from a built-in table."""

@@ -34,7 +34,7 @@ class CallOptions(TypedDict, total=False):
     strip: bool
     # For `check`: the codes to leave out
     ignore: list[Code]
-    # For world settings: write a key or a value that the game does not have
+    # For world settings: write a key, a value or a preset that the game does not have
     force: bool
 
 
@@ -401,6 +401,8 @@ class WorldOption(TypedDict):
     default_index: int | None
     # The choices.
     options: list[WorldChoice]
+    # Its picture in the game's menu.
+    icon: WorldIcon | None
     # The part of the menu that it is in.
     group: str
     # What players see of the group. Without an install, its name.
@@ -428,6 +430,15 @@ class WorldChoice(TypedDict):
     locations: list[str]
 
 
+class WorldIcon(TypedDict):
+    """A picture among the game's own files."""
+
+    # The `.xml` file, such as `images/worldgen_customization.xml`.
+    atlas: str
+    # The name of the element in it.
+    image: str
+
+
 class Snapshot(TypedDict):
     """A saved state of a shard's world, which the server can roll back to."""
 
@@ -445,6 +456,8 @@ class Snapshot(TypedDict):
     phase: str | None
     # Such as `autumn`.
     season: str | None
+    # The days of the season that are over.
+    days_into_season: int | None
     # The days until the next season, this one included.
     days_left_in_season: int | None
 

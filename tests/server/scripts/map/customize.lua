@@ -2,7 +2,8 @@ local words = STRINGS.UI.SANDBOXMENU
 local amounts = { { text = words.FEW, data = "few" }, { text = words.MANY, data = "many" } }
 
 local function row(name, default)
-  return { name = name, group = "sky", grouplabel = words.SKY, default = default, options = amounts }
+  return { name = name, group = "sky", grouplabel = words.SKY, default = default, options = amounts,
+    atlas = "images/sky.xml", image = name .. ".tex" }
 end
 
 return {

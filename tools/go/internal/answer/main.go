@@ -51,6 +51,8 @@ func (r request) onServer() (any, error) {
 		"setModOptions":    func() (any, error) { return texts(server.SetModOptions(r.IDs[0], r.Values)) },
 		"showWorld":        func() (any, error) { return rows(server.ShowWorld()) },
 		"setWorld":         func() (any, error) { return texts(server.SetWorld(r.Values)) },
+		"setWorldPreset":   func() (any, error) { return texts(server.SetWorldPreset(r.IDs[0])) },
+		"syncDownloads":    func() (any, error) { return texts(server.SyncDownloads()) },
 		"worldOptions":     func() (any, error) { return server.WorldOptions() },
 		"saves":            func() (any, error) { return rows(server.Saves()) },
 	}[r.Operation]()
