@@ -10,6 +10,7 @@ use std::{
     cell::RefCell,
     collections::BTreeMap,
     fmt,
+    hash::{DefaultHasher, Hash, Hasher},
     io::{self, Read, Seek, SeekFrom},
     path::{Component, Path, PathBuf},
 };
@@ -48,6 +49,8 @@ pub fn absolute(path: &Path) -> PathBuf {
 pub struct Zip {
     archive: ZipArchive<Shared>,
     files: BTreeMap<String, (ZipArchiveEntryWayfinder, CompressionMethod, EntryFlags)>,
+    /// A hash of the names and checksums of its files, which tells an updated zip from the old one.
+    pub fingerprint: u64,
 }
 
 /// A stream that several readers take turns with.
@@ -72,12 +75,14 @@ impl Zip {
         let archive = ZipLocator::new().locate_in_reader(Shared(stream.into()), buffer, size);
         let archive = archive.map_err(|(_, cause)| damaged(cause))?;
         let mut files = BTreeMap::new();
+        let mut hasher = DefaultHasher::new();
         let mut entries = archive.entries(buffer);
         while let Some(entry) = entries.next_entry().map_err(damaged)? {
             let name = String::from_utf8_lossy(entry.file_path().as_bytes()).into();
+            (&name, entry.crc32()).hash(&mut hasher);
             files.insert(name, (entry.wayfinder(), entry.compression_method(), entry.flags()));
         }
-        Ok(Self { archive, files })
+        Ok(Self { archive, files, fingerprint: hasher.finish() })
     }
 
     pub fn names(&self) -> impl Iterator<Item = String> {

@@ -4,7 +4,12 @@ use crate::{
     common::*,
     support::{run, write, zip_with},
 };
+use dstlua::{
+    Limits,
+    game::{Installed, Options, files::Disk, world_options},
+};
 use serde_json::json;
+use std::sync::Arc;
 use tempfile::TempDir;
 
 const ZIP: &str = "dst/data/databundles/scripts.zip";
@@ -93,4 +98,20 @@ fn the_scripts_run_in_the_sandbox_and_their_failure_is_said() {
         }
     }
     run(on_disk(&[(ZIP, "PK")]), "world options --game dst").ends(2, "cannot read this zip");
+}
+
+#[test]
+fn a_process_that_has_read_the_scripts_sees_their_update_and_its_own_limits() {
+    let preset = |folder: &TempDir, options: &Options| {
+        let installed = Installed::at(&(Arc::new(Disk) as _), Some(&folder.path().join("dst")), &[]).unwrap();
+        world_options(installed.as_ref(), options).ok().map(|form| form.presets[0].id.clone())
+    };
+    let old = install("", |text| text);
+    let new = install(LEVELS, |text| text.replace("\"MEADOW\"", "\"MARROW\""));
+    let tight = Options { limits: Limits { steps: 100, ..Limits::default() }, ..Options::default() };
+    for _ in 0..2 {
+        assert_eq!(preset(&old, &Options::default()).unwrap(), "MEADOW");
+        assert_eq!(preset(&old, &tight), None);
+        assert_eq!(preset(&new, &Options::default()).unwrap(), "MARROW");
+    }
 }

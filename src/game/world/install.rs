@@ -16,17 +16,38 @@ use std::{cell::RefCell, rc::Rc};
 const LABELS: [&str; 3] = ["label", "group_label", "descriptions"];
 const HEADING: &str = "-- The game's world settings, without its text. `docs/worlds.md` has the command that writes this file.\n";
 
+/// One for the labels in a panel's language, and one for the calls that need none.
+const REMEMBERED: usize = 2;
+
+/// All that a vocabulary depends on: the zip's fingerprint, the locale and the limits.
+type Origin = (u64, String, Limits);
+
+thread_local! {
+    /// The latest first. Running the scripts takes many times as long as the rest of any call.
+    static RECENT: RefCell<Vec<(Origin, Data)>> = const { RefCell::new(Vec::new()) };
+}
+
 /// What `extract.lua` returns, with its labels in `locale`.
 pub fn read_install(zip: Zip, build: Option<&str>, locale: &str, limits: &Limits) -> Result<Data> {
+    let origin = (zip.fingerprint, locale.into(), *limits);
+    let known = RECENT.with_borrow_mut(|recent| recent.extract_if(.., |(known, _)| *known == origin).next());
+    let vocabulary = known.map_or_else(|| extract(zip, locale, limits), |(_, vocabulary)| Ok(vocabulary))?;
+    RECENT.with_borrow_mut(|recent| {
+        recent.insert(0, (origin, vocabulary.clone()));
+        recent.truncate(REMEMBERED);
+    });
+    Ok(vocabulary
+        .with(&[Scalar::string("build")], build.map_or(Data::Nil, |build| Scalar::string(build).into())))
+}
+
+fn extract(zip: Zip, locale: &str, limits: &Limits) -> Result<Data> {
     let zip = Rc::new(RefCell::new(zip));
     let find = {
         let (zip, limits) = (zip.clone(), *limits);
         move |path: &str| zip.borrow_mut().read(path, &limits)
     };
     let vocabulary = run_program("extract.lua", include_str!("extract.lua"), limits, Box::new(find))?;
-    let vocabulary = translations::translated(&vocabulary, &mut zip.borrow_mut(), locale, limits)?;
-    Ok(vocabulary
-        .with(&[Scalar::string("build")], build.map_or(Data::Nil, |build| Scalar::string(build).into())))
+    translations::translated(&vocabulary, &mut zip.borrow_mut(), locale, limits)
 }
 
 /// The text of `vocabulary.lua`.
