@@ -237,7 +237,7 @@ func TestAnFSMayBeJustOneShard(t *testing.T) {
 
 func TestTheErrorOfAnFSCanBeTold(t *testing.T) {
 	server := dstlua.Server{FS: fstest.MapFS{"broken/modinfo.lua": {Data: []byte("name =")}}}
-	equal(t, errors.Is(failure(server.Run("./absent.lua")), fs.ErrNotExist), true)
+	equal(t, errors.Is(failure(server.Run("absent.lua")), fs.ErrNotExist), true)
 	equal(t, errors.Is(failure(server.Run("broken")), fs.ErrNotExist), false)
 	server.Game = "dst"
 	equal(t, errors.Is(failure(server.ListMods()), fs.ErrNotExist), true)
