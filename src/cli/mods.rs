@@ -57,7 +57,7 @@ Examples:
         #[command(flatten)]
         target: Target,
     },
-    /// Make the install download the mods that the shards enable, and none that they do not list
+    /// Add the mods that the shards enable to the install's list of downloads
     #[command(after_help = "\
 An update of the server empties its list of downloads, dedicated_server_mods_setup.lua.
 

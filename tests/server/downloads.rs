@@ -160,25 +160,24 @@ fn a_download_stays_while_another_cluster_of_the_install_or_the_settings_need_it
         (&[("Fort/Master/modoverrides.lua", listing), download][..], "another shard lists it"),
         (&[("dst/mods/modsettings.lua", "ForceEnableMod('workshop-1')")], "forces it on"),
     ] {
-        for arguments in ["remove 1 2", "sync"] {
-            let folder = on_disk(&[files, &[(SETUP, both)]].concat());
-            run(&folder, &format!("mods {arguments} -f Camp --game dst"))
-                .ends(0, if arguments == "sync" { "" } else { reason });
-            assert_eq!(read(&folder, SETUP), "ServerModSetup('1')\n", "{arguments}: {reason}");
-        }
+        let folder = on_disk(&[files, &[(SETUP, both)]].concat());
+        run(&folder, "mods remove 1 2 -f Camp --game dst").ends(0, reason);
+        assert_eq!(read(&folder, SETUP), "ServerModSetup('1')\n", "{reason}");
     }
-    let folder = on_disk(&[("Fort/Master/modoverrides.lua", "return {"), download, (SETUP, both)]);
-    run(&folder, "mods sync -f Camp --game dst").ends(0, "cannot be read");
-    assert_eq!(read(&folder, SETUP), both);
+    for broken in ["Fort/Master/modoverrides.lua", "dst/mods/modsettings.lua"] {
+        let folder = on_disk(&[(broken, "return {"), download, (SETUP, both)]);
+        run(&folder, "mods remove 1 2 -f Camp --game dst").ends(0, "cannot be read");
+        assert_eq!(read(&folder, SETUP), both);
+    }
     // Nothing shows that this cluster runs on the install.
     let folder = on_disk(&[("Fort/Master/modoverrides.lua", listing), (SETUP, both)]);
-    run(&folder, "mods sync -f Camp --game dst").ends(0, "");
+    run(&folder, "mods remove 1 2 -f Camp --game dst").ends(0, "");
     assert_eq!(read(&folder, SETUP), "");
 }
 
 #[test]
-fn syncing_downloads_what_is_enabled_and_keeps_what_is_listed() {
-    let old = "-- ours\nServerModSetup('2')\nServerModSetup('9')\nServerModCollectionSetup('9')\n";
+fn syncing_adds_the_downloads_of_what_is_enabled() {
+    let old = "-- ours\nServerModSetup('9')\n";
     let master =
         "return { [1] = { enabled = true }, [2] = { enabled = false }, [3] = {}, lamp = { enabled = true } }";
     let caves = (
@@ -194,16 +193,17 @@ fn syncing_downloads_what_is_enabled_and_keeps_what_is_listed() {
         run(&folder, &format!("mods sync {arguments}")).ends(status, words);
         assert_eq!(read(&folder, SETUP), old);
     }
-    let new = "-- ours\nServerModSetup('2')\nServerModCollectionSetup('9')\nServerModSetup('1')\nServerModSetup('4')\n";
+    write(&folder, "dst/mods/modsettings.lua", "ForceEnableMod('workshop-5')");
+    let new = &format!("{old}ServerModSetup('5')\nServerModSetup('1')\nServerModSetup('4')\n");
     for path in ["Camp", "Camp", "Camp/Master"] {
         run(&folder, &format!("mods sync -f {path} --game dst")).ends(0, "");
-        assert_eq!([SETUP, OVERRIDES].map(|path| read(&folder, path)), [new, master]);
+        assert_eq!([SETUP, OVERRIDES].map(|path| read(&folder, path)), [&**new, master]);
     }
     assert!(!problems(&folder, "Camp --game dst").concat().contains("not-in-setup"));
     for broken in ["return {", "mods = {}"] {
         write(&folder, OVERRIDES, broken);
         run(&folder, "mods sync -f Camp --game dst").ends(1, "modoverrides.lua");
-        assert_eq!(read(&folder, SETUP), new);
+        assert_eq!(read(&folder, SETUP), *new);
     }
 }
 

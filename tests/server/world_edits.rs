@@ -119,7 +119,9 @@ fn after_any_edit_the_level_differs_in_exactly_that_key() {
         }
         match set(&old, key, &value) {
             Ok(new) => {
-                assert!(applies, "{context}");
+                let is_default =
+                    option.defaults.values().chain([&option.default]).any(|it| json!(it) == value);
+                assert!(applies || (is_default && new == old), "{context}");
                 assert_eq!(levels(&new), expected, "{context}");
                 assert!(
                     old.iter().all(|(path, text)| new[path].contains("-- ours") == text.contains("-- ours"))
@@ -200,6 +202,10 @@ fn a_preset_replaces_the_settings_of_the_shards_that_it_suits() {
     let worlds = || run(&folder, "world show -f Camp --json").ends(0, "").json();
 
     run(&folder, "world preset DST_CAVE -f Camp").ends(1, "name the folder");
+    run(on_disk(&[]), "world preset DST_CAVE -f Camp").ends(1, "name the folder");
+    run(&folder, "world preset RELAXED -f Camp/cluster.ini").ends(0, "");
+    assert_eq!(columns(&worlds(), &["preset"]), ["RELAXED", "SURVIVAL_TOGETHER"]);
+    write(&folder, WORLDGEN, old);
     run(&folder, "world preset DST_CAVES -f Camp/Caves").ends(1, "did you mean \"DST_CAVE\"?");
     run(&folder, "world set preset=DST_CAVE -f Camp/Caves").ends(1, "`world preset`");
     assert_eq!(run(&folder, "world preset DST_CAVE -f Camp/Caves").ends(0, "").messages, "");
@@ -214,4 +220,29 @@ fn a_preset_replaces_the_settings_of_the_shards_that_it_suits() {
     write(&folder, "Camp/Master/save/session/A1/0000000002", "");
     run(&folder, "world preset MODDED -f Camp/Master --force").ends(0, "only for a new world");
     assert_eq!(run(&folder, &format!("run {WORLDGEN}")).json()["preset"], "MODDED");
+}
+
+#[test]
+fn an_untouched_form_is_saved_without_a_word() {
+    let options = game::world_options(None, &Default::default()).unwrap().options;
+    let folder = on_disk(&CAVES);
+    for (shard, location) in [("Camp/Master", "forest"), ("Camp/Caves", "cave")] {
+        let world = run(&folder, &format!("world show -f {shard} --json")).json();
+        let setting = |option: &WorldOption| {
+            let default = json!(option.defaults.get(location)?);
+            Some(format!("{}={} ", option.name, world[0]["overrides"].get(&option.name).unwrap_or(&default)))
+        };
+        let form: String = options.iter().filter_map(setting).collect();
+        assert_eq!(run(&folder, &format!("world set {form}-f {shard}")).ends(0, "").messages, "");
+        assert_eq!(run(&folder, &format!("world show -f {shard} --json")).json()[0]["changes"], json!([]));
+    }
+}
+
+#[test]
+fn what_tells_a_forest_from_caves_stays_in_its_location() {
+    let folder = on_disk(&CAVES);
+    run(&folder, "world set has_ocean=true layout_mode=LinkNodesByKeys wormhole_prefab=wormhole -f Camp")
+        .ends(0, "");
+    run(&folder, "world set wormhole_prefab=wormhole -f Camp/Caves").ends(1, "no preset of this location");
+    assert_eq!(read(&folder, CAVES[1].0), CAVES[1].1);
 }

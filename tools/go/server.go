@@ -121,7 +121,7 @@ func (s Server) RemoveMods(ids ...string) (Changes, error) {
 	return s.edit(question{operation: "removeMods", ids: ids})
 }
 
-// SyncDownloads has the install download the mods that the shards enable, and none that they do not list.
+// SyncDownloads adds the mods that the shards enable to the install's list of downloads, which an update empties.
 func (s Server) SyncDownloads() (Changes, error) {
 	return s.edit(question{operation: "syncDownloads"})
 }

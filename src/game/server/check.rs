@@ -2,7 +2,7 @@
 
 use super::{
     catalog::Catalog,
-    cluster::{Cluster, Shard, parent_of},
+    cluster::{Cluster, Shard, is_settings, parent_of},
     file_check::{check_file, check_loadings},
     files::Listing,
     handle::Server,
@@ -19,7 +19,7 @@ use crate::{
     game::{
         diagnostics::{Checked, Code, Problems},
         input::absolute,
-        kind::{CLUSTER_SETTINGS, FileKind, Home, SHARD_SETTINGS},
+        kind::{CLUSTER_SETTINGS, FileKind, Home},
         modinfo::manifest_among,
         source::At,
         world::Vocabulary,
@@ -228,10 +228,6 @@ impl Checker<'_> {
     fn manifest(&mut self, path: &Path) {
         self.file(path, !self.judged.contains(&absolute(path)));
     }
-}
-
-fn is_settings(path: &Path) -> bool {
-    path.ends_with(CLUSTER_SETTINGS) || path.ends_with(SHARD_SETTINGS)
 }
 
 fn check_cluster(server: &Server, cluster: &Cluster, vocabulary: &OnceCell<Vocabulary>, report: &mut Report) {

@@ -57,6 +57,10 @@ pub fn parent_of(path: &Path) -> PathBuf {
     path.file_name().and(path.parent()).map_or_else(|| path.join(".."), PathBuf::from)
 }
 
+pub fn is_settings(path: &Path) -> bool {
+    path.ends_with(CLUSTER_SETTINGS) || path.ends_with(SHARD_SETTINGS)
+}
+
 impl Listing {
     /// A mod may come with a sample of a shard's file, and is no shard for that.
     pub fn has_shard_files(&self) -> bool {
@@ -78,7 +82,11 @@ impl Listing {
 
 impl Cluster {
     /// The cluster at `path`, or the one shard that is there or has that file. The file need not exist.
+    /// An ini file stands for its folder.
     pub fn at(files: &dyn Files, path: &Path, limits: &Limits) -> Result<Self> {
+        if is_settings(path) {
+            return Self::at(files, &parent_of(path), limits);
+        }
         let listing = match Listing::of(files, path) {
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
                 return Ok(Self {

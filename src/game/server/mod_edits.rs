@@ -1,13 +1,13 @@
 //! Edits of a server's mods, and of the install's list of downloads that goes with them.
 
 use super::{
-    catalog::Catalog,
     cluster::{Cluster, name_of, parent_of},
     files::{Listing, read, unless_absent},
     handle::Server,
     installed::Installed,
     plan::Plan,
-    report::{FileError, Report},
+    report::FileError,
+    script::Script,
 };
 use crate::{
     Error, ErrorKind, Result,
@@ -22,7 +22,8 @@ use crate::{
         setup::{Calls, with_downloads},
     },
 };
-use std::{collections::HashSet, path::PathBuf};
+use indexmap::IndexSet;
+use std::path::PathBuf;
 
 const SETUP: &str = FileKind::Setup.name();
 const NO_SETUP: &str = "none of the folders given is the install's `mods`";
@@ -64,33 +65,24 @@ impl<'a> Server<'a> {
         }))
     }
 
-    /// Has `dedicated_server_mods_setup.lua` download each Workshop mod that a shard enables, and none that
-    /// no shard lists.
+    /// Has `dedicated_server_mods_setup.lua` download each Workshop mod that a shard enables. It takes out
+    /// nothing, since clusters that are not known may share the install.
     pub fn sync_downloads(&self) -> Result<Plan<'a>, FileError> {
         let (server, options) = (self.clone(), self.options);
         let installed = self.known_install()?;
         let no_setup = || FileError::at(self.path)(Error::new(ErrorKind::Usage, NO_SETUP));
         let setup = installed.setup_folder.as_ref().ok_or_else(no_setup)?.join(SETUP);
-        // To this edit, a misspelled path would be a cluster without mods.
+        // A misspelled path would pass for a shard without mods.
         self.cluster()?.existing(&*self.files)?;
         let paths = self.overrides_files()?;
         let folders = Installed::folders(self.installed);
         Ok(Plan::reading(&paths, options).and(setup.clone(), move |shards, text| {
-            let mut mods: Vec<_> = server.forced(&folders).into_iter().map(|id| (id, true)).collect();
+            let mut ids = Vec::from_iter(server.forced(&folders)?);
             for (path, text) in paths.iter().zip(shards) {
-                mods.extend(listed(text, &folders, options).map_err(FileError::at(path))?);
+                let mods = listed(text, &folders, options).map_err(FileError::at(path))?;
+                ids.extend(mods.into_iter().filter_map(|(id, is_enabled)| is_enabled.then_some(id)));
             }
-            let sync = || {
-                let enabled: Vec<_> = mods.iter().filter(|it| it.1).map(|it| it.0.clone()).collect();
-                let text = with_downloads(text, &enabled, &[], options)?;
-                let mut calls = Calls::default();
-                let options = &options.for_kind(FileKind::Setup);
-                calls.add(&text, options, &mut Problems::for_server_file(options))?;
-                let listed: HashSet<_> = mods.iter().map(|it| &it.0).collect();
-                let unlisted = calls.downloads.into_iter().filter(|id| !listed.contains(id));
-                server.stop_downloads(&text, unlisted.collect(), &paths)
-            };
-            sync().map_err(FileError::at(&setup))
+            with_downloads(text, &ids, &[], options).map(Edited::from).map_err(FileError::at(&setup))
         }))
     }
 
@@ -103,33 +95,45 @@ impl<'a> Server<'a> {
             let kept = ids.extract_if(.., |id| is_needed(id));
             warnings.extend(kept.map(|id| format!("{id} is still downloaded, since {reason}")));
         };
-        let forced = self.forced(&folders);
-        keep("modsettings.lua forces it on", &|id| forced.contains(id));
-        match self.listed_elsewhere(edited, &folders) {
-            Ok(listed) => keep("another shard lists it", &|id| listed.contains(id)),
-            // A file that fails may be about to be mended, and then needs its mods.
-            Err(FileError { path, .. }) => {
-                keep(&format!("{} cannot be read and may list it", path.display()), &|_| true);
+        let needs = [
+            ("modsettings.lua forces it on", self.forced(&folders)),
+            ("another shard lists it", self.listed_elsewhere(edited, &folders)),
+        ];
+        for (reason, needed) in needs {
+            match needed {
+                Ok(needed) => keep(reason, &|id| needed.contains(id)),
+                // A file that fails may be about to be mended, and then needs its mods.
+                Err(it) => keep(&format!("{} cannot be read and may name it", it.path.display()), &|_| true),
             }
         }
         Ok(Edited { source: with_downloads(text, &[], &ids, self.options)?, warnings })
     }
 
     /// The Workshop mods that `modsettings.lua` turns on.
-    fn forced(&self, folders: &Folders) -> Vec<String> {
-        let calls = |installed| Catalog::new(installed, self.options, &mut Report::new(&mut drop)).calls;
-        let names = self.installed.into_iter().flat_map(|installed| calls(installed).forced);
-        names.filter_map(|name| workshop_id(&folders.named(&name)).map(String::from)).collect()
+    fn forced(&self, folders: &Folders) -> Result<IndexSet<String>, FileError> {
+        let options = &self.options.for_kind(FileKind::ModSettings);
+        let mut calls = Calls::default();
+        let files = self.installed.iter().flat_map(|installed| &installed.call_files);
+        for file in files.filter(|file| file.path.ends_with(FileKind::ModSettings.name())) {
+            let mut run =
+                |text: Script| calls.add(&text.bytes, options, &mut Problems::for_server_file(options));
+            file.read(&options.limits).and_then(&mut run).map_err(FileError::at(&file.path))?;
+        }
+        Ok(calls
+            .forced
+            .iter()
+            .filter_map(|name| workshop_id(&folders.named(name)).map(String::from))
+            .collect())
     }
 
     /// The Workshop mods of the cluster's other shards, and of the clusters beside it that share the install.
-    fn listed_elsewhere(&self, edited: &[PathBuf], folders: &Folders) -> Result<HashSet<String>, FileError> {
+    fn listed_elsewhere(&self, edited: &[PathBuf], folders: &Folders) -> Result<IndexSet<String>, FileError> {
         let (files, limits) = (&*self.files, &self.options.limits);
         let own = self.cluster()?;
         let names = self.installed.into_iter().flat_map(Installed::clusters);
         let beside = names.filter(|name| *name != name_of(&own.folder));
         let beside = beside.map(|name| parent_of(&own.folder).join(name));
-        let mut ids = HashSet::new();
+        let mut ids = IndexSet::new();
         for folder in beside.chain([own.folder.clone()]).filter(|_| own.has_settings) {
             let listing = unless_absent(Listing::of(files, &folder)).map_err(FileError::at(&folder))?;
             let Some(cluster) = listing.map(|listing| Cluster::whole(files, &listing, limits)) else {

@@ -1,6 +1,12 @@
 //! Edits of a server's world settings: which shards each goes to.
 
-use super::{cluster::Shard, handle::Server, plan::Plan, report::FileError, worlds::vocabulary};
+use super::{
+    cluster::{Cluster, Shard},
+    handle::Server,
+    plan::Plan,
+    report::FileError,
+    worlds::vocabulary,
+};
 use crate::{
     Advice, Error, Result,
     game::{
@@ -15,13 +21,13 @@ type Drafts<'a> = [(&'a Shard, Draft<'a>)];
 impl<'a> Server<'a> {
     /// Gives world settings new values, each where it takes effect and in the shards that it applies to.
     /// `null` takes a key out of the files. Unless `is_forced`, a key or a value that the game does not
-    /// have is refused, and so is one that applies to none of the shards. A value that is there already is
+    /// have is refused, and so is one that applies to none of the shards. A value that is in effect already is
     /// never refused, so what [`Server::show_world`] gave can be saved again.
     pub fn set_world(&self, values: &Map<String, Json>, is_forced: bool) -> Result<Plan<'a>, FileError> {
         let (path, encoding) = (self.path, self.options.encoding);
         let changes = values.iter().map(|(name, json)| Change::of(name, json, encoding));
         let changes = changes.collect::<Result<Vec<_>>>().map_err(FileError::at(path))?;
-        self.world_plan(move |drafts, vocabulary| {
+        self.world_plan(self.editable()?, move |drafts, vocabulary| {
             for change in &changes {
                 let applies = |(shard, draft): &(&Shard, Draft)| {
                     change.applies(&draft.level, shard.is_master, vocabulary)
@@ -30,10 +36,9 @@ impl<'a> Server<'a> {
                 let mistake = change.mistake(has_place, vocabulary, encoding).filter(|_| !is_forced);
                 for (shard, draft) in drafts.iter_mut().filter(|it| !has_place || applies(it)) {
                     match &mistake {
-                        Some(mistake) if !change.is_in(&draft.level) => {
-                            return Err(FileError::at(path)(mistake.clone()));
-                        }
-                        _ => draft.change(change).map_err(in_shard(shard))?,
+                        None => draft.change(change).map_err(in_shard(shard))?,
+                        Some(_) if change.is_in_effect(&draft.level, vocabulary) => {}
+                        Some(mistake) => return Err(FileError::at(path)(mistake.clone())),
                     }
                 }
             }
@@ -45,7 +50,9 @@ impl<'a> Server<'a> {
     /// that have the preset's location. Unless `is_forced`, one that the game does not have is refused.
     pub fn set_world_preset(&self, id: &str, is_forced: bool) -> Result<Plan<'a>, FileError> {
         let (server, id) = (self.clone(), id.to_owned());
-        self.world_plan(move |drafts, vocabulary| {
+        let cluster = self.editable()?;
+        let is_alone = !cluster.is_whole || cluster.shards.iter().any(|shard| shard.folder == cluster.folder);
+        self.world_plan(cluster, move |drafts, vocabulary| {
             let refused = FileError::at::<Error>(server.path);
             let shown = Brief(&id);
             let location = vocabulary.preset_named(id.as_bytes()).map(|preset| preset.field("location"));
@@ -54,8 +61,10 @@ impl<'a> Server<'a> {
                 let error = Error::refusal(format_args!("the game has no preset \"{shown}\"{hint}"));
                 return Err(refused(error.with_advice(Advice::Force)));
             }
-            let is_alone = drafts.len() == 1;
-            let suits = |(_, draft): &(&Shard, Draft)| is_alone || location == Some(draft.level.location());
+            // A second shard that has no level yet is more likely to become caves than a second forest.
+            let suits = |(shard, Draft { level, .. }): &(&Shard, Draft)| {
+                is_alone || (location == Some(level.location()) && (shard.is_master || level.is_chosen()))
+            };
             if !drafts.iter().any(suits) {
                 return Err(refused(Error::refusal(format_args!(
                     "no shard is known to have the location of \"{shown}\"; name the folder of the one that is to get it"
@@ -70,10 +79,11 @@ impl<'a> Server<'a> {
 
     fn world_plan(
         &self,
+        cluster: Cluster,
         edit: impl Fn(&mut Drafts, &Vocabulary) -> Result<(), FileError> + 'a,
     ) -> Result<Plan<'a>, FileError> {
         let options = self.options;
-        let cluster = self.editable()?.existing(&*self.files)?;
+        let cluster = cluster.existing(&*self.files)?;
         cluster.unreadable_settings.first().cloned().map_or(Ok(()), Err)?;
         let vocabulary = vocabulary(self.installed, "en", options)?;
         let paths = cluster.shards.iter().flat_map(|shard| FILES.map(|kind| shard.folder.join(kind.name())));

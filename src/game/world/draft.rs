@@ -47,7 +47,9 @@ impl<'a> Draft<'a> {
         let new =
             change.made(&self.wanted, self.vocabulary).map_err(|error| (self.level.place(key).0, error))?;
         let changed = (0..FILES.len()).find(|&file| new.files[file] != self.wanted.files[file]);
-        if let Some(file) = changed.filter(|_| self.vocabulary.setting(key).is_some_and(Setting::is_worldgen))
+        let is_worldgen = self.vocabulary.setting(key).is_some_and(Setting::is_worldgen);
+        if let Some(file) =
+            changed.filter(|_| is_worldgen && !change.is_in_effect(&self.level, self.vocabulary))
         {
             let name = key.quoted(self.options.encoding);
             let warning = format!("{name} matters only for a new world; one that exists stays as it is");

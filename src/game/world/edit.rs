@@ -43,6 +43,7 @@ impl Change {
                 format!("{name} {}, so it would have no effect here", self.scope(setting))
             }
             Some(_) => return None,
+            None if !has_place => format!("no preset of this location gives {name} the value {shown}"),
             None if is_known => return None,
             None if FIELDS
                 .iter()
@@ -63,20 +64,25 @@ impl Change {
         Some(Error::refusal(mistake).with_advice(Advice::Force))
     }
 
-    /// Whether the level has the value already.
-    pub fn is_in(&self, level: &Level) -> bool {
-        *level.overrides().get(&self.key) == self.value
+    /// Whether the level has the value already, perhaps as the default of a key that it lacks.
+    pub fn is_in_effect(&self, level: &Level, vocabulary: &Vocabulary) -> bool {
+        let written = level.overrides().get(&self.key);
+        *written == self.value
+            || (written.is_nil() && *vocabulary.default(&self.key, level.location()) == self.value)
     }
 
     /// Whether the game reads the key in such a shard. Nothing is known against a mod's key.
     pub fn applies(&self, level: &Level, is_master: bool, vocabulary: &Vocabulary) -> bool {
+        let Some(setting) = vocabulary.setting(&self.key) else {
+            // The keys that the menu lacks tell a forest from caves, as `has_ocean` does.
+            let mut locations = vocabulary.locations_with(&self.key, &self.value).peekable();
+            return locations.peek().is_none() || locations.any(|location| location == level.location());
+        };
         let location = text(level.location());
-        vocabulary.setting(&self.key).is_none_or(|setting| {
-            // Some choices belong to one location, as `cave_default` does.
-            let is_elsewhere =
-                setting.has(&self.value) && !setting.choices_in(&location).any(|it| *it == self.value);
-            setting.is_in(&location) && (is_master || !setting.is_master_only()) && !is_elsewhere
-        })
+        // Some choices belong to one location, as `cave_default` does.
+        let is_elsewhere =
+            setting.has(&self.value) && !setting.choices_in(&location).any(|it| *it == self.value);
+        setting.is_in(&location) && (is_master || !setting.is_master_only()) && !is_elsewhere
     }
 
     /// Where the change would apply, to follow the key in a message.
@@ -102,7 +108,8 @@ impl Change {
         let level = Level::of(old, vocabulary);
         let key = std::slice::from_ref(&self.key);
         let expected = level.overrides().with(key, self.value.clone());
-        if self.is_in(&level) {
+        // A default is written all the same: a saved world keeps its own value of a key that the level lacks.
+        if expected == *level.overrides() {
             return Ok(old.clone());
         }
         let faults =

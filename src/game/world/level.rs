@@ -142,6 +142,11 @@ impl Level {
             .map_or(Origin::Default, |(origin, _)| *origin)
     }
 
+    /// Whether a file says what level it is. Otherwise it is the default forest.
+    pub fn is_chosen(&self) -> bool {
+        self.layers.iter().any(|(origin, _)| matches!(origin, Origin::LevelData | Origin::Preset(_)))
+    }
+
     /// The field of `worldgenoverride.lua` that names the last preset to be applied.
     pub fn preset_field(&self) -> Option<&'static str> {
         self.layers

@@ -223,7 +223,7 @@ impl Rules<'_> {
 
     fn second_forest(&mut self) {
         let Some(name) = self.circumstances.secondary_name else { return };
-        let is_chosen = self.inputs.files[LEVEL_DATA].is_table() || self.level.preset_field().is_some();
+        let is_chosen = self.level.is_chosen();
         if self.level.location().bytes() != Some(b"forest")
             || (is_chosen && !name.to_ascii_lowercase().contains("cave"))
         {

@@ -85,8 +85,13 @@ impl Vocabulary {
             .filter_map(|level| Some((level.field("location"), level.field("overrides").get(key).present()?)))
     }
 
+    /// The locations of the presets that give a key this value.
+    pub fn locations_with<'a>(&'a self, key: &'a Scalar, value: &'a Data) -> impl Iterator<Item = &'a Data> {
+        self.preset_values(key).filter_map(move |(location, used)| (used == value).then_some(location))
+    }
+
     pub fn is_in_a_preset(&self, key: &Scalar, value: &Data) -> bool {
-        self.preset_values(key).any(|(_, used)| used == value)
+        self.locations_with(key, value).next().is_some()
     }
 
     /// The keys that are real, though the menu lacks them.

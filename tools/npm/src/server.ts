@@ -57,7 +57,7 @@ export class Server {
     enable: (ids: ModIds, options?: Options) => this.#edit({ operation: "enableMods", ids: toModIds(ids) }, options),
     disable: (ids: ModIds, options?: Options) => this.#edit({ operation: "disableMods", ids: toModIds(ids) }, options),
     remove: (ids: ModIds, options?: Options) => this.#edit({ operation: "removeMods", ids: toModIds(ids) }, options),
-    /** Has the install download the mods that the shards enable, and none that they do not list. */
+    /** Adds the mods that the shards enable to the install's list of downloads. */
     sync: (options?: Options) => this.#edit({ operation: "syncDownloads" }, options),
     /** `null` restores a default. */
     set: (id: ModId, values: JsonObject, options?: Options) =>

@@ -121,7 +121,7 @@ class Server:
         return self._edit("removeMods", options, ids=to_ids(ids))
 
     def sync_downloads(self, **options: Unpack[Options]) -> Changes:
-        """Has the install download the mods that the shards enable, and none that they do not list."""
+        """Adds the mods that the shards enable to the install's list of downloads."""
         return self._edit("syncDownloads", options)
 
     def set_mod_options(self, id: ModId, values: dict[str, Any], **options: Unpack[Options]) -> Changes:
