@@ -96,7 +96,6 @@ fn set(texts: &Texts, key: &str, value: &Value) -> dstlua::Result<Texts> {
 }
 
 #[test]
-#[cfg_attr(feature = "stress-collector", ignore = "it loads the embedded table thousands of times")]
 fn after_any_edit_the_level_differs_in_exactly_that_key() {
     const ROUNDS: usize = 400;
     let options = game::world_options(None, &Default::default()).unwrap().options;

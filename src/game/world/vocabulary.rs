@@ -38,8 +38,14 @@ impl Vocabulary {
 
     /// The table that comes with dstlua.
     pub fn embedded() -> Self {
-        let options = Options::default().for_kind(FileKind::LevelData);
-        Self::new(value_of(include_bytes!("vocabulary.lua"), &options).expect("the embedded table runs"))
+        thread_local! {
+            /// Running it takes longer than most calls that need it.
+            static TABLE: Data = {
+                let options = Options::default().for_kind(FileKind::LevelData);
+                value_of(include_bytes!("vocabulary.lua"), &options).expect("the embedded table runs")
+            };
+        }
+        Self::new(TABLE.with(Data::clone))
     }
 
     pub fn data(&self) -> &Data {

@@ -35,18 +35,13 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         installed: is_installed.then_some(&installed),
         ..Server::new(files, Path::new(""), &options)
     };
-    // Whatever has world settings loads their table, which takes far longer than all the rest.
-    if input.len() % 32 == 0 {
-        server.check(&mut verify);
-    }
+    server.check(&mut verify);
     for (path, text) in parts {
         let file_name = path.rsplit('/').next().unwrap_or_default().to_owned();
-        if !["leveldata", "worldgen"].iter().any(|world| file_name.contains(world)) {
-            let options = Options { file_name, ..options.clone() };
-            let diagnostics = game::check(text.as_bytes(), &options, server.installed);
-            let diagnostics = diagnostics.into_iter().filter(|it| it.path == options.file_name).collect();
-            verify(Checked { path: path.into(), diagnostics, source: Some(text.into()) });
-        }
+        let options = Options { file_name, ..options.clone() };
+        let diagnostics = game::check(text.as_bytes(), &options, server.installed);
+        let diagnostics = diagnostics.into_iter().filter(|it| it.path == options.file_name).collect();
+        verify(Checked { path: path.into(), diagnostics, source: Some(text.into()) });
     }
     if let Ok(answer) = (Server { path: Path::new("Camp"), ..server }).list_mods() {
         answer.problems.into_iter().for_each(verify);
