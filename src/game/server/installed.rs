@@ -18,8 +18,9 @@ use crate::{
         setup::Calls,
     },
 };
+use indexmap::IndexSet;
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -191,7 +192,7 @@ impl Installed {
     }
 
     /// The names of the clusters that have downloaded mods into this install.
-    pub(super) fn clusters(&self) -> BTreeSet<&str> {
+    pub(super) fn clusters(&self) -> IndexSet<&str> {
         self.packages.iter().filter_map(|package| Some(&*package.owner.as_ref()?[0])).collect()
     }
 
