@@ -29,6 +29,7 @@ mod world;
 pub use diagnostics::{Checked, Code, Diagnostic, Problem, Severity};
 pub use modinfo::{Choice, Dependency, GameMode, Icon, Info, OptionRow, RowKind, Scope, info, info_json};
 pub(crate) use modinfo::{is_zip, unpack};
+pub(crate) use modoverrides::key::Folders;
 pub use profile::Profile;
 pub(crate) use sandbox::check_decoded_size;
 pub use sandbox::{Evaluation, Options, Output, compile, read, run, run_inspecting, tree};

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Result,
-    game::{self, Installed, edit},
+    game::{self, Folders, edit},
     syntax::Format,
 };
 
@@ -53,8 +53,7 @@ impl Call<'_> {
             | Operation::SetModOptions
             | Operation::ChooseModOptions => {
                 let manifest = self.request.manifest.map(|manifest| self.manifest(manifest)).transpose()?;
-                let installed = self.with_manifests(None)?;
-                let folders = Installed::folders(installed.as_ref());
+                let folders = Folders(self.request.mods.iter().flatten().map(|(name, _)| &**name).collect());
                 let edited = edit::apply_among(input, &self.edit(manifest)?, &folders, options)?;
                 self.response.notes.warnings = edited.warnings;
                 self.response.attachments.push(edited.source);

@@ -242,3 +242,8 @@ func TestTheErrorOfAnFSCanBeTold(t *testing.T) {
 	server.Game = "dst"
 	equal(t, errors.Is(failure(server.ListMods()), fs.ErrNotExist), true)
 }
+
+func TestAnEditNeedsOnlyTheNamesOfInstalledMods(t *testing.T) {
+	options := &dstlua.Options{Mods: map[string][]byte{"42": []byte("PK\x03\x04 a damaged zip")}}
+	contains(t, string(must(dstlua.EnableMods(nil, []string{"42"}, options))), `["42"]`)
+}
